@@ -1,0 +1,23 @@
+# Settings. Override them here or on make's command line.
+VERSION = 0.1.0
+SOVERSION = 0
+
+PREFIX = /usr/local
+BINDIR = $(PREFIX)/bin
+LIBDIR = $(PREFIX)/lib
+INCLUDEDIR = $(PREFIX)/include
+DATADIR = $(PREFIX)/share
+
+BUILD = build
+CFLAGS ?= -O2 -g
+OBJCOPY = objcopy
+PKG_CONFIG = pkg-config
+PYTEST = pytest-3
+PYTHON = python3
+
+# CI adds -Werror.
+WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
+
+# For example "address,undefined" or "thread".
+SANITIZE =

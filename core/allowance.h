@@ -1,0 +1,10 @@
+/* The CPUs and memory that this process may use, within its job or container. */
+#pragma once
+
+#include "core/parse.h"
+
+struct index_set allowed_cpus(void);
+/* In CPUs; infinity without a quota. */
+double allowed_cpu_quota(void);
+/* What can still be allocated before the kernel or a control group runs out. */
+double allowed_memory_bytes(void);

@@ -1,0 +1,87 @@
+/* What is known about a device or the host, as opposed to what is sampled. */
+#pragma once
+
+#include "core/text.h"
+
+enum fact {
+    /* The host */
+    FACT_HOSTNAME,
+    FACT_KERNEL,
+    FACT_OS,
+    FACT_PRODUCT,
+    FACT_BIOS,
+    FACT_HYPERVISOR,
+    FACT_JOB,
+    FACT_POWER_SOURCE,
+    FACT_PLATFORM_PROFILE,
+    FACT_HAS_BATTERY,
+    /* Identity and software */
+    FACT_NAME,
+    FACT_UUID,
+    FACT_PCI_ID,
+    FACT_VENDOR,
+    FACT_DRIVER,
+    FACT_DRIVER_VERSION,
+    FACT_VBIOS,
+    FACT_MICROCODE,
+    FACT_OPENCL_PLATFORM,
+    FACT_OPENCL_VERSION,
+    FACT_OPENCL_LIBRARY,
+    FACT_OPENCL_UNREGISTERED,
+    FACT_SEEN_BY_NVML,
+    FACT_INTEGRATED,
+    FACT_OUTSIDE_JOB,
+    FACT_MIG,
+    /* Capacities and settings */
+    FACT_CPU_COUNT,
+    FACT_CPU_QUOTA,
+    FACT_GOVERNOR,
+    FACT_MEMORY_BYTES,
+    FACT_FREE_MEMORY_BYTES,
+    FACT_CLOCK_MIN_MHZ,
+    FACT_CLOCK_MAX_MHZ,
+    FACT_CLOCK_CAP_MHZ,
+    FACT_MEMORY_CLOCK_MIN_MHZ,
+    FACT_MEMORY_CLOCK_MAX_MHZ,
+    FACT_DEFAULT_POWER_LIMIT_W,
+    FACT_PERFORMANCE_LEVEL,
+    FACT_LINK_MAX_GENERATION,
+    FACT_LINK_MAX_WIDTH,
+    FACT_SLOT_MAX_GENERATION,
+    FACT_SLOT_MAX_WIDTH,
+    FACT_RUNTIME_CONTROL,
+    FACT_WAS_ASLEEP,
+    FACT_SHOULD_SLEEP,
+    /* Trouble */
+    FACT_COMPUTE_JOB,
+    FACT_BUSY_PROCESS,
+    FACT_HELD_BY,
+    FACT_ROW_REMAP,
+    FACT_LAST_XID,
+    FACT_LOST,
+    FACT_SENSOR_PROBLEM,
+    FACT_DRIVER_PROBLEM,
+    FACT_COUNT
+};
+
+/* A number, a text, or unknown. Zeroed memory means unknown. */
+struct fact_value {
+    bool has_number;
+    double number;
+    char text[160];
+};
+
+struct facts {
+    struct fact_value values[FACT_COUNT];
+};
+
+extern const char *const fact_keys[FACT_COUNT];
+
+bool fact_is_known(const struct facts *facts, enum fact fact);
+/* NaN if unknown. */
+double fact_number(const struct facts *facts, enum fact fact);
+/* Empty if unknown. */
+const char *fact_text(const struct facts *facts, enum fact fact);
+bool fact_is_true(const struct facts *facts, enum fact fact);
+void fact_set_number(struct facts *facts, enum fact fact, double number);
+PRINTF_LIKE(3) void fact_set_text(struct facts *facts, enum fact fact, const char *format, ...);

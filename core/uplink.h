@@ -1,0 +1,23 @@
+/* A child's line to the supervisor. Any thread may use it. */
+#pragma once
+
+#include "core/protocol.h"
+
+/* Reads the job, then listens for orders in a thread that ends the process when the supervisor
+ * goes away, even while the main thread is stuck in a driver. */
+bool uplink_open(struct job *job);
+
+void uplink_send(enum message_kind kind, const void *body, size_t size);
+void uplink_fact_number(const char *owner, enum fact fact, double number);
+PRINTF_LIKE(3) void uplink_fact_text(const char *owner, enum fact fact, const char *format, ...);
+PRINTF_LIKE(1) void uplink_stage(const char *format, ...);
+/* Returns false, for the caller to return in turn. */
+PRINTF_LIKE(2) bool uplink_fault(enum fault_kind kind, const char *format, ...);
+/* Only the first few are sent; tallies count them all. */
+void uplink_mismatch(const struct mismatch *mismatch);
+void uplink_readings(const struct reading *readings, int count);
+
+bool uplink_must_stop(void);
+/* True while the supervisor wants load and has been heard from lately. */
+bool uplink_may_burn(void);
+bool uplink_must_leave_alone(const char *owner);
