@@ -1,0 +1,87 @@
+/* The loops of simd.h. The including file defines ROWS, LANES, TARGET and MULTIPLY_ADD. */
+#pragma once
+
+#include "kernels/cpu/simd.h"
+
+typedef double vector __attribute__((vector_size(LANES * 8), may_alias));
+typedef uint64_t word_vector __attribute__((vector_size(LANES * 8), may_alias));
+
+/* Unrolled, so that the rows live in registers. */
+#define EACH_ROW _Pragma("GCC unroll 24") for (int row = 0; row < ROWS; row++)
+#define EACH_GENERATOR _Pragma("GCC unroll 4") for (int i = 0; i < MIXED_GENERATORS; i++)
+
+TARGET static void chains(const struct chain_state *start, const double *constants,
+                          struct chain_state *end)
+{
+    vector x[ROWS], c = *(const vector *)constants;
+    EACH_ROW x[row] = ((const vector *)start->x)[row];
+    for (int step = 0; step < CHAIN_STEPS; step += 2) {
+        EACH_ROW x[row] = MULTIPLY_ADD(x[row], x[row], c);
+        EACH_ROW x[row] = MULTIPLY_ADD(x[row], x[row], c);
+    }
+    vector *out = (vector *)end->x;
+    EACH_ROW out[row] = x[row];
+}
+
+TARGET static void mixed(const struct chain_state *start, const double *constants,
+                         const double *const streams[MIXED_STREAMS], const double *near,
+                         struct chain_state *end)
+{
+    vector x[ROWS], c = *(const vector *)constants;
+    uint64_t generators[MIXED_GENERATORS];
+    EACH_ROW x[row] = ((const vector *)start->x)[row];
+    EACH_GENERATOR generators[i] = start->generators[i];
+    for (size_t turn = 0; turn < MIXED_TURNS; turn++) {
+        const vector *near_turn = (const vector *)near + turn % MIXED_NEAR_TURNS * ROWS;
+        __builtin_prefetch(streams[0] + turn * LANES + MIXED_PREFETCH_DOUBLES);
+        __builtin_prefetch(streams[1] + turn * LANES + MIXED_PREFETCH_DOUBLES);
+        EACH_ROW x[row] = MULTIPLY_ADD(
+            x[row], x[row], row < MIXED_STREAMS ? ((const vector *)streams[row])[turn] : near_turn[row]);
+        EACH_GENERATOR
+        {
+            generators[i] = generators[i] * GENERATOR_MULTIPLIER + 1;
+            __asm__("" : "+r"(generators[i])); /* keeps this on the integer units */
+        }
+        EACH_ROW x[row] = MULTIPLY_ADD(x[row], x[row], c);
+    }
+    vector *out = (vector *)end->x;
+    EACH_ROW out[row] = x[row];
+    EACH_GENERATOR end->generators[i] = generators[i];
+}
+
+TARGET static word_vector first_counters(const struct word_pattern *pattern)
+{
+    word_vector counters = {0};
+    for (unsigned lane = 0; lane < LANES; lane++)
+        counters[lane] = pattern->first + lane * pattern->stride;
+    return counters;
+}
+
+TARGET static uint64_t check_page(const uint64_t *page, const struct word_pattern *pattern)
+{
+    word_vector counters = first_counters(pattern), differences = {0};
+    for (size_t i = 0; i < PAGE_WORDS; i += LANES) {
+        __builtin_prefetch(page + i + PAGE_WORDS, 1); /* hardware stops at a page's end */
+        differences |= *(const word_vector *)(page + i) ^ WORD_PATTERN_AT(counters, pattern);
+        counters += pattern->stride * LANES;
+    }
+    uint64_t bits = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        bits |= differences[lane];
+    return bits;
+}
+
+TARGET static void write_page(uint64_t *page, const struct word_pattern *pattern)
+{
+    const struct word_pattern unaliased = *pattern;
+    word_vector counters = first_counters(pattern);
+    for (size_t i = 0; i < PAGE_WORDS; i += LANES) {
+        *(word_vector *)(page + i) = WORD_PATTERN_AT(counters, &unaliased);
+        counters += unaliased.stride * LANES;
+    }
+}
+
+#define SIMD_KERNELS(name, fuses, is_supported)                                                    \
+    {                                                                                              \
+        name, ROWS, LANES, fuses, is_supported, chains, mixed, check_page, write_page              \
+    }

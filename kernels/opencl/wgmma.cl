@@ -1,0 +1,73 @@
+/* Hopper's wgmma: a group of 128 work-items multiplies a 64x64 by a 64x256 bf16 matrix from local
+ * memory, in four slices of depth 16. The operands are small integers, so every sum is exact.
+ *
+ * No build option reaches the sm_90a target. These instructions therefore pass the compiler as
+ * comments, and stress/gpu/program.c uncovers them in the PTX. */
+
+#define HIDDEN "/*sm_90a "
+#define SHOWN " sm_90a*/"
+#define A_SLICE_BYTES (64 * 16 * 2)
+#define B_SLICE_BYTES (256 * 16 * 2)
+#define SLICE_BYTES (A_SLICE_BYTES + B_SLICE_BYTES)
+#define SLICES 4
+#define OPERAND_WORDS (SLICES * SLICE_BYTES / 4)
+
+/* The 128 sums are named PTX registers, so that the compiler cannot move them while in flight. */
+#define EIGHT(DO, n) DO(n##0) DO(n##1) DO(n##2) DO(n##3) DO(n##4) DO(n##5) DO(n##6) DO(n##7)
+#define SEVEN(DO, n) DO(n##1) DO(n##2) DO(n##3) DO(n##4) DO(n##5) DO(n##6) DO(n##7)
+#define LATER_SUMS(DO)                                                                             \
+    SEVEN(DO, a) EIGHT(DO, b) EIGHT(DO, c) EIGHT(DO, d) EIGHT(DO, e) EIGHT(DO, f) EIGHT(DO, g)     \
+    EIGHT(DO, h) EIGHT(DO, i) EIGHT(DO, j) EIGHT(DO, k) EIGHT(DO, l) EIGHT(DO, m) EIGHT(DO, n)     \
+    EIGHT(DO, o) EIGHT(DO, p)
+#define LIST_SUM(name) ", sum_" #name
+#define ALL_SUMS "sum_a0" LATER_SUMS(LIST_SUM)
+#define CLEAR_SUM(name) "mov.b32 sum_" #name ", 0;\n"
+#define FOLD_SUM(name)                                                                             \
+    asm volatile("mov.b32 %0, sum_" #name ";" : "=r"(bits));                                       \
+    digest = FOLD(digest, bits);
+
+/* Unswizzled blocks of 8 rows by 16 bytes: 128 bytes apart in depth, 256 in rows or columns. */
+ulong describe_matrix(uint local_address)
+{
+    return (local_address & 0x3ffff) >> 4 | (ulong)(128 >> 4) << 16 | (ulong)(256 >> 4) << 32;
+}
+
+__kernel __attribute__((reqd_work_group_size(128, 1, 1))) void burn(BURN_PARAMETERS)
+{
+    asm volatile(".reg .f32 " ALL_SUMS ";");
+    __local uint tiles[OPERAND_WORDS] __attribute__((aligned(128)));
+    __global const uint *ours = operands + FIRST_PROBLEM / 128 * OPERAND_WORDS;
+    for (uint word = get_local_id(0); word < OPERAND_WORDS; word += 128)
+        ((volatile __local uint *)tiles)[word] = ours[word];
+    asm volatile(HIDDEN "fence.proxy.async.shared::cta;" SHOWN ::: "memory");
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    ulong first_a = describe_matrix((uint)(size_t)tiles);
+    uint flip_mask = FLIP_MASK, total = nonce;
+    STREAM_OPEN;
+
+    for (uint round = 0; round < rounds; round++) {
+        asm volatile("mov.b32 sum_a0, %0;\n" LATER_SUMS(CLEAR_SUM)::"r"(flip_mask));
+        flip_mask = 0;
+
+#pragma unroll 1
+        for (uint step = 0; step < STEPS; step++) {
+            STREAM_ISSUE;
+            asm volatile(HIDDEN "wgmma.fence.sync.aligned;" SHOWN ::: "memory");
+#pragma unroll
+            for (uint turn = 0; turn < TURNS; turn++) {
+                ulong a = first_a + turn % SLICES * (SLICE_BYTES >> 4), b = a + (A_SLICE_BYTES >> 4);
+                asm volatile(HIDDEN "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {" ALL_SUMS
+                                    "}, %0, %1, 1, 1, 1, 0, 0;" SHOWN ::"l"(a), "l"(b));
+            }
+            asm volatile(HIDDEN "wgmma.commit_group.sync.aligned;" SHOWN ::: "memory");
+            STREAM_CHECK;
+            asm volatile(HIDDEN "wgmma.wait_group.sync.aligned 1;" SHOWN ::: "memory");
+        }
+        asm volatile(HIDDEN "wgmma.wait_group.sync.aligned 0;" SHOWN ::: "memory");
+
+        uint digest = 0, bits;
+        FOLD_SUM(a0) LATER_SUMS(FOLD_SUM) total += mix32(digest);
+    }
+    results[get_global_id(0)] = total ^ STREAM_WRONG_BITS;
+}

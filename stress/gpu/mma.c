@@ -1,0 +1,89 @@
+/* Operands and right answers for kernels/opencl/mma.cl. The PTX manual defines which lane holds
+ * which element. */
+#include "kernels/opencl/sources.h"
+#include "stress/gpu/digests.h"
+#include "stress/operands.h"
+
+#include <stdlib.h>
+
+enum { WARP = 32, PROBLEMS = 2048, TILE_HALVES = 8, STEPS = 32, TURNS = 8 };
+
+struct shape {
+    int depth, a_tiles, b_tiles, sums;
+};
+
+/* Half `half` of tile `tile` in the registers of work-item `item`. B's tiles follow A's. */
+static int operand_at(const struct shape *shape, int item, int tile, int half)
+{
+    return small_operand((uint32_t)((item * (shape->a_tiles + shape->b_tiles) + tile) * TILE_HALVES + half));
+}
+
+static int sum_of_m16n8(const struct shape *shape, int item, int a_tile, int b_tile, int sum)
+{
+    int lane = item % WARP, warp = item - lane, total = 0;
+    int column = lane % 4 * 2 + sum % 2;
+    for (int k = 0; k < shape->depth; k++) {
+        int holder = k % 8 / 2;
+        total += operand_at(shape, warp + lane / 4 * 4 + holder, a_tile, k / 8 * 4 + sum / 2 * 2 + k % 2) *
+                 operand_at(shape, warp + column * 4 + holder, b_tile, k / 8 * 2 + k % 2);
+    }
+    return total;
+}
+
+/* Volta's warp does four products, each on two quads that lie 16 lanes apart. */
+static int sum_of_m8n8(const struct shape *shape, int item, int a_tile, int b_tile, int sum)
+{
+    int lane = item % WARP, quad = item - lane + (lane & 12), total = 0;
+    int row_holder = quad + (lane & 16) + (lane & 1) + (sum & 2);
+    int column_holder = quad + (sum & 4) * 4 + (lane & 2) + (sum & 1);
+    for (int k = 0; k < shape->depth; k++)
+        total += operand_at(shape, row_holder, a_tile, k) * operand_at(shape, column_holder, b_tile, k);
+    return total;
+}
+
+static uint32_t digest_of(const struct shape *shape, int item)
+{
+    uint32_t digest = 0;
+    for (int i = 0; i < shape->a_tiles; i++) {
+        for (int j = 0; j < shape->b_tiles; j++) {
+            for (int sum = 0; sum < shape->sums; sum++) {
+                int total = (shape->depth == 4 ? sum_of_m8n8 : sum_of_m16n8)(shape, item, i, shape->a_tiles + j, sum);
+                digest = digest_fold(digest, float_bits((float)(total * STEPS * TURNS)));
+            }
+        }
+    }
+    return mix32(digest);
+}
+
+static bool open_mma(struct gpu_load *load)
+{
+    int depth = load->variant->mma_depth;
+    const struct shape shape = {depth, depth == 4 ? 2 : 4, 4, depth == 4 ? 8 : 4};
+    int halves = PROBLEMS * (shape.a_tiles + shape.b_tiles) * TILE_HALVES;
+    uint16_t *operands = calloc((size_t)halves, sizeof *operands);
+    if (!operands)
+        return gpu_fail(&load->gpu, "out of host memory");
+    struct digest_plan plan = {
+        .source = opencl_mma,
+        .steps = STEPS,
+        .turns = TURNS,
+        .flops_per_turn = 2.0 * depth * shape.a_tiles * shape.b_tiles * shape.sums,
+        .group_size = 128,
+        .groups_per_unit = 12,
+        .needs_whole_group = true,
+        .problems = PROBLEMS,
+        .operands = operands,
+        .operand_bytes = (size_t)halves * sizeof *operands,
+    };
+    TEXT_SET(plan.options, "-DDEPTH=%d -DA_TILES=%d -DB_TILES=%d -DSUMS=%d", depth, shape.a_tiles,
+             shape.b_tiles, shape.sums);
+    for (int half = 0; half < halves; half++)
+        operands[half] = f16_of(small_operand((uint32_t)half));
+    for (int item = 0; item < PROBLEMS; item++)
+        plan.digests[item] = digest_of(&shape, item);
+    bool is_open = digests_open(load, &plan);
+    free(operands);
+    return is_open;
+}
+
+const struct gpu_engine mma_engine = DIGEST_ENGINE(open_mma);

@@ -1,0 +1,70 @@
+/* Operands and right answers for kernels/opencl/wgmma.cl. */
+#include "kernels/opencl/sources.h"
+#include "stress/gpu/digests.h"
+#include "stress/operands.h"
+
+#include <stdlib.h>
+
+enum {
+    GROUP = 128,
+    SETS = 8,
+    ROWS = 64,
+    COLUMNS = 256,
+    SLICES = 4,
+    SLICE_DEPTH = 16,
+    SLICE_HALVES = (ROWS + COLUMNS) * SLICE_DEPTH,
+    HALVES = SETS * SLICES * SLICE_HALVES,
+    SUMS = ROWS * COLUMNS / GROUP,
+    STEPS = 32,
+    TURNS = 8,
+};
+
+/* Lines are A's rows and then B's columns, stored in blocks of 8 lines by 8 elements. */
+static int operand_at(int slice, int line, int k)
+{
+    return small_operand((uint32_t)(slice * SLICE_HALVES + line / 8 * 128 + k / 8 * 64 + line % 8 * 8 + k % 8));
+}
+
+static uint32_t digest_of(int set, int item)
+{
+    uint32_t digest = 0;
+    for (int sum = 0; sum < SUMS; sum++) {
+        int row = item / 32 * 16 + item % 32 / 4 + sum / 2 % 2 * 8;
+        int column = sum / 4 * 8 + item % 4 * 2 + sum % 2;
+        int total = 0;
+        for (int slice = set * SLICES; slice < (set + 1) * SLICES; slice++)
+            for (int k = 0; k < SLICE_DEPTH; k++)
+                total += operand_at(slice, row, k) * operand_at(slice, ROWS + column, k);
+        total *= STEPS * TURNS / SLICES;
+        digest = digest_fold(digest, float_bits((float)total));
+    }
+    return mix32(digest);
+}
+
+static bool open_wgmma(struct gpu_load *load)
+{
+    uint16_t *operands = calloc(HALVES, sizeof *operands);
+    if (!operands)
+        return gpu_fail(&load->gpu, "out of host memory");
+    struct digest_plan plan = {
+        .source = opencl_wgmma,
+        .steps = STEPS,
+        .turns = TURNS,
+        .flops_per_turn = 2.0 * SUMS * SLICE_DEPTH,
+        .group_size = GROUP,
+        .groups_per_unit = 6, /* whole waves, whether two or three fit on a multiprocessor */
+        .needs_whole_group = true,
+        .problems = SETS * GROUP,
+        .operands = operands,
+        .operand_bytes = HALVES * sizeof *operands,
+    };
+    for (uint32_t half = 0; half < HALVES; half++)
+        operands[half] = bf16_of(small_operand(half));
+    for (int problem = 0; problem < SETS * GROUP; problem++)
+        plan.digests[problem] = digest_of(problem / GROUP, problem % GROUP);
+    bool is_open = digests_open(load, &plan);
+    free(operands);
+    return is_open;
+}
+
+const struct gpu_engine wgmma_engine = DIGEST_ENGINE(open_wgmma);

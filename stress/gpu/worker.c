@@ -1,0 +1,126 @@
+/* A GPU's worker: keeps the queue fed, and reports each verified batch. */
+#include "core/clock.h"
+#include "core/uplink.h"
+#include "stress/gpu/batch.h"
+#include "stress/gpu/setup.h"
+#include "stress/pace.h"
+#include "stress/stress.h"
+
+#include <math.h>
+
+enum { POLLS_PER_BATCH = 12, BATCHES_PER_REVIEW = 8 };
+
+static const double report_period_s = 0.1;
+
+struct feeder {
+    struct gpu_load load;
+    const struct load_shape *shape;
+    unsigned submitted, finished, depth;
+    bool must_flip;
+    double finished_s; /* when the last batch did */
+    double counted_s;  /* how far the tallies cover the host's time */
+    double reported_s;
+    double review_s, review_rounds;
+    struct tally tally;
+};
+
+/* Clocks rise and fall after calibration, and batches must stay short. */
+static void review_length(struct feeder *feeder, const struct gpu_batch *batch, double batch_s)
+{
+    double target_s = pace_batch_s(feeder->shape);
+    feeder->review_s += batch_s;
+    feeder->review_rounds += batch->rounds;
+    if (feeder->review_s < BATCHES_PER_REVIEW * target_s)
+        return;
+    double expected_s = feeder->review_s / feeder->review_rounds * feeder->load.rounds;
+    if (fabs(log(expected_s / target_s)) > log(1.3))
+        feeder->load.rounds = batch_rescale(feeder->load.rounds, expected_s, target_s);
+    feeder->review_s = feeder->review_rounds = 0;
+}
+
+static void report(struct feeder *feeder)
+{
+    uplink_send(MESSAGE_WORK, &feeder->tally, sizeof feeder->tally);
+    feeder->tally = (struct tally){0};
+    feeder->reported_s = clock_now_s();
+}
+
+static bool finish_oldest(struct feeder *feeder)
+{
+    struct gpu_batch *batch = &feeder->load.batches[feeder->finished++ % QUEUE_DEPTH];
+    struct batch_outcome outcome;
+    if (!batch_finish(&feeder->load, batch, pace_batch_s(feeder->shape) / POLLS_PER_BATCH, &outcome))
+        return false;
+    double now_s = clock_now_s(), batch_s = now_s - fmax(batch->queued_s, feeder->finished_s);
+    double device_s = outcome.span.ended_s - outcome.span.started_s;
+    if (outcome.errors > 0)
+        uplink_mismatch(&outcome.first_error);
+    if (feeder->load.gpu.job->traces && isfinite(device_s))
+        uplink_send(MESSAGE_SPAN, &outcome.span, sizeof outcome.span);
+
+    /* After a silence this process may have been stopped, and the host's time says nothing. */
+    bool is_time_valid = uplink_may_burn() || uplink_must_stop();
+    struct tally *tally = &feeder->tally;
+    if (is_time_valid || outcome.errors > 0) {
+        tally_add_batch(tally, batch->amount, batch_s, outcome.errors);
+        tally->seconds += now_s - feeder->counted_s;
+        review_length(feeder, batch, batch_s);
+    }
+    if (is_time_valid && batch->queued_s < feeder->finished_s && isfinite(device_s)) {
+        tally->timed_host_s += batch_s;
+        tally->timed_device_s += device_s;
+    }
+    feeder->finished_s = feeder->counted_s = now_s;
+    if (now_s - feeder->reported_s >= report_period_s || outcome.errors > 0)
+        report(feeder);
+    pace_rest(feeder->shape, batch_s);
+    return true;
+}
+
+static bool feed(struct feeder *feeder)
+{
+    struct gpu_load *load = &feeder->load;
+    for (;;) {
+        unsigned in_flight = feeder->submitted - feeder->finished;
+        if (in_flight < feeder->depth && pace_is_on(feeder->shape)) {
+            struct gpu_batch *batch = &load->batches[feeder->submitted++ % QUEUE_DEPTH];
+            if (!batch_submit(load, batch, load->rounds, feeder->must_flip))
+                return false;
+            feeder->must_flip = false;
+        } else if (in_flight > 0) {
+            if (!finish_oldest(feeder))
+                return false;
+        } else if (uplink_must_stop()) {
+            return true;
+        } else {
+            bool is_paused = !uplink_may_burn();
+            pace_doze(feeder->shape);
+            if (is_paused)
+                feeder->counted_s = clock_now_s();
+        }
+    }
+}
+
+void gpu_worker_run(const struct job *job)
+{
+    static struct feeder feeder;
+    uplink_stage("finding the device");
+    if (!gpu_find(&feeder.load.gpu, job)) {
+        uplink_fault(FAULT_DEVICE_ERROR, "OpenCL no longer offers the device");
+        return;
+    }
+    if (!gpu_load_prepare(&feeder.load))
+        return;
+    uplink_send(MESSAGE_PREPARED, &feeder.load.description, sizeof feeder.load.description);
+
+    feeder.shape = &job->shape;
+    feeder.depth = job->shape.intensity_percent < 100 ? 1 : QUEUE_DEPTH;
+    feeder.must_flip = job->injects_bitflip;
+    feeder.counted_s = clock_now_s();
+    bool has_stopped = feed(&feeder);
+    report(&feeder);
+    if (has_stopped)
+        uplink_send(MESSAGE_STOPPED, NULL, 0);
+    else
+        uplink_fault(FAULT_DEVICE_ERROR, "%s", feeder.load.gpu.problem);
+}

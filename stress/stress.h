@@ -1,0 +1,17 @@
+/* The workloads, as the harness sees them. Workers run in a child, after uplink_open(). */
+#pragma once
+
+#include "core/protocol.h"
+
+void cpu_worker_run(const struct job *job);
+void gpu_worker_run(const struct job *job);
+/* Offers each device of the loaded OpenCL drivers. */
+void opencl_discover(const struct job *job);
+
+/* The name of workload `index`, or NULL after the last. */
+const char *cpu_workload_name(int index);
+const char *gpu_workload_name(int index);
+/* `variant` may be empty, for any. */
+bool cpu_workload_is_supported(const char *name, const char *variant);
+bool gpu_workload_is_supported(const char *name, const char *variant,
+                               const struct opencl_offer *device);
