@@ -1,0 +1,202 @@
+/* hwmon chips. libsensors supplies labels and values, so the system's sensors.conf applies. What
+ * it does not know (clocks, chips without a name or with a twin's) is read from the files. */
+#include "monitor/sensors/hwmon_rules.h"
+#include "monitor/sensors/pci_bus.h"
+#include "monitor/sensors/sources.h"
+
+#include <math.h>
+#include <sensors/sensors.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_LIBRARY_INPUTS = 512 };
+
+struct chip {
+    char driver[64];
+    bool is_apu;
+    struct {
+        int handle, subfeature;
+        bool zero_is_absent;
+    } inputs[MAX_LIBRARY_INPUTS];
+    int input_count;
+};
+
+static const struct input_type {
+    const char *pattern;
+    enum role role;
+    double scale;
+    bool is_for_gpus_only;
+} input_types[] = {
+    {"temp[0-9]*_input", ROLE_TEMPERATURE, 1e-3, false},
+    {"power[0-9]*_average", ROLE_POWER, 1e-6, false},
+    {"power[0-9]*_input", ROLE_POWER, 1e-6, false},
+    {"energy[0-9]*_input", ROLE_ENERGY, 1e-6, true},
+    {"power[0-9]_cap", ROLE_POWER_LIMIT, 1e-6, true},
+    {"power[0-9]_max", ROLE_POWER_LIMIT, 1e-6, true},
+    {"freq[12]_input", ROLE_CLOCK, 1e-6, false},
+    {"fan[0-9]*_input", ROLE_FAN, 1, false},
+    {"in[0-9]*_input", ROLE_VOLTAGE, 1e-3, true},
+};
+
+static struct pci_gpu gpus[MAX_DEVICES];
+static int gpu_count;
+
+/* The subfeature's number, or NONE. With `label`, also its feature's label. */
+static int find_subfeature(const sensors_chip_name *name, const char *file, char label[64])
+{
+    const sensors_feature *feature;
+    const sensors_subfeature *subfeature;
+    for (int features = 0; name && (feature = sensors_get_features(name, &features));) {
+        for (int subfeatures = 0; (subfeature = sensors_get_all_subfeatures(name, feature, &subfeatures));) {
+            if (!text_is(subfeature->name, file))
+                continue;
+            char *text = label ? sensors_get_label(name, feature) : NULL;
+            if (text)
+                text_format(label, 64, "%s", text);
+            free(text);
+            return subfeature->number;
+        }
+    }
+    return NONE;
+}
+
+static double critical_c(const struct probe *probe, const char *stem)
+{
+    struct path file = path_of("%s_crit", stem);
+    int subfeature = find_subfeature(probe->source_data, file.text, NULL);
+    double value;
+    if (subfeature != NONE && sensors_get_value(probe->source_data, subfeature, &value) == 0)
+        return value;
+    return sysfs_number(probe->folder.text, file.text) / 1000;
+}
+
+static void add_input(struct probe *probe, const struct input_type *type, const char *file)
+{
+    struct chip *chip = probe->state;
+    const char *folder = probe->folder.text;
+    char stem[32], label[64];
+    TEXT_SET(stem, "%.*s", (int)strcspn(file, "_"), file);
+    if (!SYSFS_TEXT(folder, path_of("%s_label", stem).text, label))
+        TEXT_COPY(label, stem);
+    int subfeature = find_subfeature(probe->source_data, file, label);
+    bool is_ignored = probe->source_data && subfeature == NONE && type->role != ROLE_CLOCK;
+    bool is_unset_limit = type->role == ROLE_POWER_LIMIT &&
+                          (sysfs_number(folder, file) == 0 ||
+                           (text_ends(file, "_max") && path_exists(folder, path_of("%s_cap", stem).text)));
+    if (is_ignored || is_unset_limit)
+        return;
+
+    struct hwmon_meaning meaning;
+    struct hwmon_input input = {chip->driver, folder, stem, label,
+                                type->role == ROLE_TEMPERATURE ? critical_c(probe, stem) : NAN};
+    hwmon_interpret(&input, type->role == ROLE_ENERGY ? ROLE_POWER : type->role, probe->owner, &meaning);
+    if (type->role == ROLE_POWER && text_ends(file, "_input") &&
+        path_exists(folder, path_of("%s_average", stem).text))
+        meaning.sensor.role = ROLE_INSTANT_POWER;
+    if (chip->is_apu)
+        meaning.sensor.within = OWNER_CPU;
+
+    if (type->role == ROLE_ENERGY) {
+        probe_add_energy(probe, meaning.sensor, file, NAN);
+    } else if (subfeature == NONE || chip->input_count == MAX_LIBRARY_INPUTS) {
+        probe_add_file(probe, meaning.sensor, file, type->scale);
+    } else {
+        chip->inputs[chip->input_count].handle = probe_add(probe, meaning.sensor);
+        chip->inputs[chip->input_count].subfeature = subfeature;
+        chip->inputs[chip->input_count++].zero_is_absent = meaning.sensor.role == ROLE_MEMORY_TEMPERATURE;
+    }
+}
+
+/* Reading these sends a command to a drive, or crosses a slow bus. */
+static double shortest_period_s(const char *driver, bool is_gpu)
+{
+    if (text_is(driver, "nvme") || text_is(driver, "drivetemp"))
+        return 2;
+    bool is_guarded = is_gpu || text_is(driver, "coretemp") || text_is(driver, "k10temp") ||
+                      text_is(driver, "zenpower") || !text_is(thermal_zone_owner(driver), OWNER_BOARD);
+    return is_guarded ? 0 : 1;
+}
+
+static void describe(struct probe *probe)
+{
+    struct chip *chip = probe->state;
+    const char *folder = probe->folder.text;
+    bool is_gpu = !text_is(probe->owner, OWNER_BOARD);
+    if (!SYSFS_TEXT(folder, "name", chip->driver))
+        TEXT_COPY(chip->driver, path_basename(folder));
+    for (int i = 0; i < gpu_count; i++)
+        chip->is_apu |= gpus[i].is_integrated && text_is(gpus[i].address, probe->owner);
+    probe->period_s = fmax(probe->period_s, shortest_period_s(chip->driver, is_gpu));
+    for (int i = 0; i < COUNT_OF(input_types); i++)
+        if (is_gpu || !input_types[i].is_for_gpus_only)
+            FOR_EACH_ENTRY (file, folder, input_types[i].pattern)
+                add_input(probe, &input_types[i], file.name);
+    if (is_gpu)
+        uplink_fact_number(probe->owner, FACT_DEFAULT_POWER_LIMIT_W,
+                           sysfs_number(folder, "power1_cap_default") / 1e6);
+    if (text_is(chip->driver, "rpi_volt"))
+        probe_add_file(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "undervoltage", .owner = OWNER_CPU},
+                       "in0_lcrit_alarm", THROTTLE_UNDERVOLTAGE);
+}
+
+static void read_chip(struct probe *probe)
+{
+    const struct chip *chip = probe->state;
+    for (int i = 0; i < chip->input_count; i++) {
+        double value;
+        if (sensors_get_value(probe->source_data, chip->inputs[i].subfeature, &value) == 0 &&
+            !(chip->inputs[i].zero_is_absent && value == 0))
+            probe_set(probe, chip->inputs[i].handle, value);
+    }
+}
+
+static const struct probe_kind chip_probe = {describe, read_chip, .state_size = sizeof(struct chip),
+                                             .wakes_device = true};
+
+/* libsensors gives a chip whose name is taken the first one's features, so twins go without it. */
+static const sensors_chip_name *library_chip(const char *folder)
+{
+    const sensors_chip_name *name, *found = NULL;
+    for (int chips = 0; (name = sensors_get_detected_chips(NULL, &chips));)
+        if (text_is(path_resolved(name->path, ".").text, folder))
+            found = name;
+    int first = 0;
+    return found && sensors_get_detected_chips(found, &first) == found ? found : NULL;
+}
+
+static bool mirrors_thermal_zone(const char *folder)
+{
+    char driver[64], type[64];
+    bool is_mirror = false;
+    SYSFS_TEXT(folder, "name", driver);
+    text_slug(driver);
+    FOR_EACH_ENTRY (zone, "/sys/class/thermal", "thermal_zone*") {
+        SYSFS_TEXT(zone.path.text, "type", type);
+        text_slug(type);
+        is_mirror |= type[0] && text_is(type, driver);
+    }
+    return is_mirror;
+}
+
+static const char *owner_of(const char *hwmon_folder)
+{
+    struct path device = path_resolved(hwmon_folder, "device");
+    for (int i = 0; i < gpu_count; i++)
+        if (text_is(path_basename(device.text), gpus[i].address))
+            return gpus[i].address;
+    return OWNER_BOARD;
+}
+
+void hwmon_discover(void)
+{
+    gpu_count = pci_find_gpus(gpus);
+    bool has_library = sensors_init(NULL) == 0;
+    FOR_EACH_ENTRY (hwmon, "/sys/class/hwmon", "hwmon*") {
+        /* Old drivers keep their files on the device itself. */
+        bool is_on_device = !path_exists(hwmon.path.text, "name") && path_exists(hwmon.path.text, "device/name");
+        struct path folder = path_resolved(hwmon.path.text, is_on_device ? "device" : ".");
+        if (folder.text[0] && !mirrors_thermal_zone(folder.text))
+            probe_start(&chip_probe, owner_of(hwmon.path.text), folder.text,
+                        has_library ? library_chip(folder.text) : NULL);
+    }
+}

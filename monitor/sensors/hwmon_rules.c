@@ -1,0 +1,121 @@
+#include "monitor/sensors/hwmon_rules.h"
+
+#include "core/allowance.h"
+#include "core/topology.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *thermal_zone_owner(const char *type)
+{
+    static const char *const cpu_zones[] = {"x86_pkg_temp", "*cpu*",     "soc[-_]*",
+                                            "*core*[-_]thermal", "cluster*"};
+    if (fnmatch("gpu*", type, FNM_CASEFOLD) == 0)
+        return OWNER_SOC_GPU;
+    for (int i = 0; i < COUNT_OF(cpu_zones); i++)
+        if (fnmatch(cpu_zones[i], type, FNM_CASEFOLD) == 0)
+            return OWNER_CPU;
+    return OWNER_BOARD;
+}
+
+static int first_cpu_on(int socket, int core)
+{
+    struct index_set cpus = allowed_cpus();
+    for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+        struct cpu_place place = index_set_has(&cpus, cpu) ? cpu_place_of(cpu) : (struct cpu_place){-1, -1};
+        if (place.socket == socket && place.core == core)
+            return cpu;
+    }
+    return NONE;
+}
+
+/* `crit` is TjMax, at which the CPU holds itself by design. */
+static void interpret_coretemp(const struct hwmon_input *input, struct hwmon_meaning *meaning)
+{
+    struct sensor *sensor = &meaning->sensor;
+    struct path device = path_resolved(input->folder, "device");
+    const char *dot = strrchr(path_basename(device.text), '.');
+    int package = dot ? (int)strtol(dot + 1, NULL, 10) : 0;
+    sensor->limit = temperature_limit_of(input->critical_c, true, "TjMax");
+    if (text_starts(input->label, "Core ")) {
+        int core = (int)strtol(input->label + strlen("Core "), NULL, 10);
+        TEXT_SET(meaning->part, "package-%d-core-%d", package, core);
+        sensor->rank = 2;
+        sensor->cpu = first_cpu_on(package, core);
+        sensor->is_per_cpu = sensor->cpu != NONE;
+    } else {
+        TEXT_SET(meaning->part, "package-%d", package);
+        sensor->rank = 3;
+    }
+}
+
+/* Zen publishes no limit. Desktop and server parts hold 95 °C, mobile ones up to 105 °C. */
+static void interpret_k10temp(const struct hwmon_input *input, struct hwmon_meaning *meaning)
+{
+    char model[128];
+    cpu_info("model name", model, sizeof model);
+    bool is_mobile = fnmatch("*Ryzen*[0-9][UH]*", model, 0) == 0 || strstr(model, "Ryzen AI") ||
+                     strstr(model, "Ryzen Z") || strstr(model, "Custom APU");
+    meaning->sensor.limit = temperature_limit_of(is_mobile ? 105 : 95, true, "table for k10temp");
+    /* Where Tdie exists, Tctl carries an offset. */
+    meaning->sensor.rank = text_is(input->label, "Tdie") ? 4 : text_starts(input->label, "Tccd") ? 0 : 3;
+}
+
+static void interpret_gpu_temperature(const struct hwmon_input *input, struct sensor *sensor)
+{
+    bool has_edge = path_exists(input->folder, "temp1_input");
+    if (text_is(input->label, "junction") && has_edge)
+        sensor->role = ROLE_HOTSPOT;
+    else if (text_is(input->label, "mem") || text_is(input->label, "vram"))
+        sensor->role = ROLE_MEMORY_TEMPERATURE;
+    bool is_die = text_is(input->stem, "temp1") || text_is(input->label, "pkg") ||
+                  text_is(input->label, "junction");
+    sensor->rank = is_die || sensor->role == ROLE_MEMORY_TEMPERATURE;
+    sensor->limit = temperature_limit_of(input->critical_c, true, "the driver");
+    if (sensor->limit.limit_c == 0 && text_is(input->driver, "amdgpu"))
+        sensor->limit = temperature_limit_of(105, true, "table for amdgpu");
+}
+
+static void interpret_gpu(const struct hwmon_input *input, struct sensor *sensor)
+{
+    bool is_first = text_ends(input->stem, "1");
+    if (sensor->role == ROLE_TEMPERATURE) {
+        interpret_gpu_temperature(input, sensor);
+    } else if (sensor->role == ROLE_CLOCK) {
+        sensor->role = is_first ? ROLE_CLOCK : ROLE_MEMORY_CLOCK;
+        sensor->rank = 2;
+    } else if (sensor->role == ROLE_POWER || sensor->role == ROLE_POWER_LIMIT) {
+        /* The first rail covers the whole card, and the others lie within it. */
+        sensor->rank = is_first ? 2 : 1;
+    } else {
+        sensor->rank = sensor->role == ROLE_FAN;
+    }
+}
+
+void hwmon_interpret(const struct hwmon_input *input, enum role role, const char *owner,
+                     struct hwmon_meaning *meaning)
+{
+    struct sensor *sensor = &meaning->sensor;
+    *sensor = (struct sensor){.role = role, .part = meaning->part, .label = meaning->label, .owner = owner};
+    TEXT_COPY(meaning->part, input->label);
+    TEXT_COPY(meaning->label, input->label);
+    bool is_temperature = role == ROLE_TEMPERATURE;
+    if (!text_is(owner, OWNER_BOARD)) {
+        interpret_gpu(input, sensor);
+    } else if (is_temperature && text_is(input->driver, "coretemp")) {
+        sensor->owner = OWNER_CPU;
+        interpret_coretemp(input, meaning);
+    } else if (is_temperature && (text_is(input->driver, "k10temp") || text_is(input->driver, "zenpower"))) {
+        sensor->owner = OWNER_CPU;
+        interpret_k10temp(input, meaning);
+    } else {
+        TEXT_SET(meaning->label, "%s %s", input->driver, input->label);
+        TEXT_COPY(meaning->part, meaning->label);
+        sensor->owner = is_temperature ? thermal_zone_owner(input->driver) : owner;
+        sensor->rank = !text_is(sensor->owner, OWNER_BOARD);
+        /* Only a board sensor whose place is known may stop a run. */
+        if (sensor->rank > 0 || (is_temperature && text_is(input->driver, "nvme")))
+            sensor->limit = temperature_limit_of(input->critical_c, false, "the driver");
+    }
+}

@@ -1,0 +1,89 @@
+/* NVML, loaded at run time. Any function may be missing, and then reads as unsupported. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    NVML_SUCCESS = 0,
+    NVML_INSUFFICIENT_SIZE = 7,
+    NVML_DRIVER_NOT_LOADED = 9,
+    NVML_FUNCTION_NOT_FOUND = 13,
+    NVML_GPU_IS_LOST = 15,
+    NVML_RESET_REQUIRED = 16,
+    NVML_VERSION_MISMATCH = 18,
+};
+
+typedef struct nvml_gpu *nvml_device;
+typedef struct nvml_events *nvml_event_set;
+
+struct nvml_pci {
+    char legacy_address[16];
+    unsigned domain, bus, device, device_id, subsystem_id;
+    char address[32];
+};
+
+struct nvml_field {
+    unsigned id, scope;
+    int64_t timestamp, latency_us;
+    int type, status;
+    union {
+        double real;
+        uint32_t narrow;
+        int32_t signed_narrow;
+        uint64_t wide;
+    } value;
+};
+
+struct nvml_process {
+    unsigned pid;
+    uint64_t bytes;
+    unsigned gpu_instance, compute_instance;
+};
+
+struct nvml_event {
+    nvml_device device;
+    uint64_t type, xid;
+    unsigned gpu_instance, compute_instance;
+};
+
+typedef int nvml_number_getter(nvml_device, unsigned *);
+typedef int nvml_keyed_getter(nvml_device, int, unsigned *);
+typedef int nvml_wide_getter(nvml_device, uint64_t *);
+typedef int nvml_text_getter(nvml_device, char *, unsigned);
+
+struct nvml_library {
+    int (*init)(void);
+    int (*shutdown)(void);
+    int (*driver_version)(char *, unsigned);
+    int (*count)(unsigned *);
+    int (*by_index)(unsigned, nvml_device *);
+    int (*by_address)(const char *, nvml_device *);
+    int (*pci)(nvml_device, struct nvml_pci *);
+    nvml_text_getter *name, *uuid, *vbios;
+    nvml_number_getter *power, *power_limit, *default_power_limit, *pstate, *fan, *utilization;
+    nvml_number_getter *link_generation, *link_width, *max_link_generation, *max_link_width;
+    nvml_keyed_getter *temperature, *threshold, *clock, *max_clock;
+    nvml_wide_getter *energy, *event_reasons, *throttle_reasons, *memory;
+    int (*versioned_temperature)(nvml_device, int[3]);
+    int (*margin)(nvml_device, int[2]);
+    int (*fields)(nvml_device, int, struct nvml_field *);
+    int (*ecc_errors)(nvml_device, int, int, uint64_t *);
+    int (*remapped_rows)(nvml_device, unsigned *, unsigned *, unsigned *, unsigned *);
+    int (*processes)(nvml_device, unsigned *, struct nvml_process *);
+    int (*mig_mode)(nvml_device, unsigned *, unsigned *);
+    int (*event_set_create)(nvml_event_set *);
+    int (*event_set_free)(nvml_event_set);
+    int (*register_events)(nvml_device, uint64_t, nvml_event_set);
+    int (*event_wait)(nvml_event_set, struct nvml_event *, unsigned);
+};
+
+extern struct nvml_library nvml;
+
+#define NVML_CALL(function, ...) (nvml.function ? nvml.function(__VA_ARGS__) : NVML_FUNCTION_NOT_FOUND)
+
+bool nvml_load(void);
+/* Each returns NaN on any failure. */
+double nvml_number(nvml_number_getter *getter, nvml_device device);
+double nvml_keyed(nvml_keyed_getter *getter, nvml_device device, int key);
+double nvml_field(nvml_device device, unsigned id);

@@ -1,0 +1,13 @@
+/* The sensor sources, as the harness sees them. Each runs in a child of its own, after
+ * uplink_open(), so that one driver's crash or hang costs only its own readings. */
+#pragma once
+
+#include "core/protocol.h"
+
+/* The name of source `index`, or NULL after the last. */
+const char *sensor_source_name(int index);
+/* Runs the source that the job names, until the supervisor goes away. */
+void sensor_source_run(const struct job *job);
+
+/* Reports the busiest process, and what holds the GPU that the job names (if any). */
+void process_survey_run(const struct job *job);

@@ -1,0 +1,99 @@
+/* Thermal zones, and the cooling devices that answer them. */
+#include "monitor/sensors/hwmon_rules.h"
+#include "monitor/sensors/sources.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_COOLERS = 256, OFFLINE_ZONE_C = -256 };
+
+static const char thermal_folder[] = "/sys/class/thermal";
+
+/* The kernel powers the machine off at the critical trip, so the guard acts a little before. */
+static struct temperature_limit zone_limit(const char *folder)
+{
+    double lowest_c = NAN;
+    for (int trip = 0; path_exists(folder, path_of("trip_point_%d_type", trip).text); trip++)
+        if (sysfs_is(folder, path_of("trip_point_%d_type", trip).text, "critical"))
+            lowest_c = fmin(lowest_c, sysfs_number(folder, path_of("trip_point_%d_temp", trip).text) / 1000);
+    return temperature_limit_of(lowest_c - 5, false, "critical trip less 5 °C");
+}
+
+static void describe_zone(struct probe *probe)
+{
+    char type[64];
+    SYSFS_TEXT(probe->folder.text, "type", type);
+    struct sensor sensor = {ROLE_TEMPERATURE, .label = type, .owner = thermal_zone_owner(type)};
+    if (text_is(sensor.owner, OWNER_BOARD)) {
+        probe->period_s = fmax(probe->period_s, 1);
+    } else {
+        sensor.rank = 1;
+        sensor.limit = zone_limit(probe->folder.text);
+    }
+    /* Intel's package zone has no trips, and the CPU holds itself at 100 °C or more. */
+    if (text_is(type, "x86_pkg_temp") && sensor.limit.limit_c == 0)
+        sensor.limit = temperature_limit_of(105, true, "table for x86_pkg_temp");
+    *(int *)probe->state = probe_add(probe, sensor);
+}
+
+static void read_zone(struct probe *probe)
+{
+    double temperature_c = sysfs_number(probe->folder.text, "temp") / 1000;
+    if (temperature_c != OFFLINE_ZONE_C)
+        probe_set(probe, *(int *)probe->state, temperature_c);
+}
+
+/* The coolers that work by slowing one device. */
+struct brakes {
+    int handle;
+    char names[MAX_COOLERS][32];
+    int count;
+};
+
+static const char *slowed_by(const char *type)
+{
+    if (strstr(type, "cpufreq") || text_is(type, "Processor") || text_is(type, "intel_powerclamp"))
+        return OWNER_CPU;
+    return strstr(type, "devfreq") && strstr(type, "gpu") ? OWNER_SOC_GPU : OWNER_BOARD;
+}
+
+static void describe_coolers(struct probe *probe)
+{
+    struct brakes *brakes = probe->state;
+    probe->period_s = fmax(probe->period_s, 1);
+    FOR_EACH_ENTRY (cooler, thermal_folder, "cooling_device*") {
+        char type[64];
+        SYSFS_TEXT(cooler.path.text, "type", type);
+        if (!text_is(slowed_by(type), probe->owner) || text_starts(type, "PCIe_Port_Link"))
+            continue;
+        if (text_is(probe->owner, OWNER_BOARD))
+            probe_add_file(probe, (struct sensor){ROLE_COOLER, .label = type},
+                           path_of("%s/cur_state", cooler.name).text, 1);
+        else if (brakes->count < MAX_COOLERS)
+            TEXT_COPY(brakes->names[brakes->count++], cooler.name);
+    }
+    brakes->handle = brakes->count == 0
+                         ? NONE
+                         : probe_add(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "cooling devices"});
+}
+
+static void read_coolers(struct probe *probe)
+{
+    const struct brakes *brakes = probe->state;
+    bool is_braking = false;
+    for (int i = 0; i < brakes->count; i++)
+        is_braking |= sysfs_number(thermal_folder, path_of("%s/cur_state", brakes->names[i]).text) > 0;
+    probe_set(probe, brakes->handle, is_braking ? THROTTLE_THERMAL : 0);
+}
+
+void thermal_discover(void)
+{
+    static const struct probe_kind zone_probe = {describe_zone, read_zone, .state_size = sizeof(int)};
+    static const struct probe_kind cooler_probe = {describe_coolers, read_coolers,
+                                                   .state_size = sizeof(struct brakes)};
+    FOR_EACH_ENTRY (zone, thermal_folder, "thermal_zone*")
+        probe_start(&zone_probe, OWNER_BOARD, zone.path.text, NULL);
+    probe_start(&cooler_probe, OWNER_CPU, thermal_folder, NULL);
+    probe_start(&cooler_probe, OWNER_SOC_GPU, thermal_folder, NULL);
+    probe_start(&cooler_probe, OWNER_BOARD, thermal_folder, NULL);
+}
