@@ -1,0 +1,64 @@
+# Rules. Settings are in config.mk; tests, benchmarks and packaging have their own rules.mk.
+include config.mk
+
+LIBRARY_SOURCES := $(wildcard core/*.c kernels/*/*.c stress/*.c stress/*/*.c monitor/sensors/*.c \
+	harness/*/*.c)
+COMMAND_SOURCES := $(wildcard cli/*.c monitor/screen/*.c)
+LAYER_SOURCES := $(wildcard layer/*.c) core/clock.c
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
+
+LIBRARY_LIBS = -lOpenCL -lsensors -ljansson -linih -lcsv -ldl -lm -pthread
+SCREEN_LIBS = $(shell $(PKG_CONFIG) --libs ncursesw)
+SONAME = libheatrun.so.$(SOVERSION)
+
+DEFINES = -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -DHEATRUN_VERSION='"$(VERSION)"'
+PLACES = -DHEATRUN_BINDIR='"$(BINDIR)"' -DHEATRUN_LIBDIR='"$(LIBDIR)"'
+SANITIZER_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+# Results are compared bit for bit, so the compiler must not fuse what the source keeps apart.
+LANGUAGE = -std=c11 -ffp-contract=off $(DEFINES) -I. -Iinclude
+COMPILE = $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden -pthread -ffile-prefix-map=$(CURDIR)=. \
+	$(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(SANITIZER_FLAGS) $(CFLAGS) $(LDFLAGS)
+
+.PHONY: all clean lint format FORCE
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/heatrun $(BUILD)/libheatrun.a $(BUILD)/$(SONAME) $(BUILD)/libheatrun-layer.so
+
+$(BUILD)/heatrun: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/libheatrun.a
+	$(LINK) -o $@ $^ $(LIBRARY_LIBS) $(SCREEN_LIBS)
+
+# One object with its internals made local, so that they cannot clash with a host's names.
+$(BUILD)/libheatrun.a: $(LIBRARY_OBJECTS)
+	$(CC) -r -nostdlib -o $(BUILD)/obj/heatrun.o $^
+	$(OBJCOPY) --localize-hidden $(BUILD)/obj/heatrun.o
+	$(RM) $@ && $(AR) rcs $@ $(BUILD)/obj/heatrun.o
+
+$(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
+	$(LINK) -shared -Wl,-soname,$(SONAME) -o $@ $^ $(LIBRARY_LIBS)
+	ln -sf $(SONAME) $(BUILD)/libheatrun.so
+
+$(BUILD)/libheatrun-layer.so: $(call objects,$(LAYER_SOURCES))
+	$(LINK) -shared -Wl,-z,nodelete -o $@ $^ -lm -pthread
+
+$(BUILD)/obj/%.o: %.c config.mk
+	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS) $(OWN_FLAGS) -MMD -MP -c -o $@ $<
+
+# Embedded files, which the compiler's dependency lists miss.
+$(call objects,kernels/opencl/sources.c): $(wildcard kernels/opencl/*.cl)
+$(call objects,harness/plan/profile.c): $(wildcard profiles/*.ini)
+$(call objects,harness/report/html.c): harness/report/report.css
+
+# The two files that know where heatrun is installed follow a change of PREFIX.
+PLACED_OBJECTS := $(call objects,harness/run/worker_entry.c harness/run/layer_pipe.c)
+$(PLACED_OBJECTS): OWN_FLAGS = $(PLACES)
+$(PLACED_OBJECTS): $(BUILD)/places
+$(BUILD)/places: FORCE
+	@mkdir -p $(@D); echo '$(BINDIR) $(LIBDIR)' | cmp -s - $@ || echo '$(BINDIR) $(LIBDIR)' > $@
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(patsubst %.o,%.d,$(call objects,$(LIBRARY_SOURCES) $(COMMAND_SOURCES) $(LAYER_SOURCES)))

@@ -1,0 +1,164 @@
+#include "harness/ledger/figures.h"
+
+#include "core/numbers.h"
+
+#include <math.h>
+
+bool phase_loads(const struct ledger *ledger, int phase, int device)
+{
+    const struct machine *machine = &ledger->machine;
+    const struct phase *planned = &ledger->plan.phases[phase];
+    const struct device *subject = &machine->devices[device];
+    if (ledger->plan.mode != MODE_BURN || subject->kind == DEVICE_BOARD)
+        return planned->kind == PHASE_LOAD;
+    /* If only opencl0 is selected, its load is the CPU's. */
+    int opencl = subject->kind == DEVICE_CPU && !subject->is_selected ? machine_find_kind(machine, DEVICE_OPENCL) : NONE;
+    return phase_workloads(planned, opencl == NONE ? subject : &machine->devices[opencl])[0] != '\0';
+}
+
+struct index_set idle_phases(const struct ledger *ledger)
+{
+    struct index_set phases = {0};
+    for (int phase = 0; phase < ledger->plan.phase_count; phase++)
+        if (ledger->plan.phases[phase].kind == PHASE_IDLE)
+            index_set_add(&phases, phase);
+    return phases;
+}
+
+struct index_set load_phases(const struct ledger *ledger, int device)
+{
+    struct index_set phases = {0};
+    for (int phase = 0; phase < ledger->plan.phase_count; phase++)
+        if (phase_loads(ledger, phase, device))
+            index_set_add(&phases, phase);
+    return phases;
+}
+
+struct summary channel_summary(const struct ledger *ledger, int channel, const struct index_set *phases)
+{
+    struct histogram merged = {0};
+    const struct histogram *result = &merged;
+    bool is_single = index_set_count(phases) == 1;
+    for (int phase = 0; channel != NONE && phase < ledger->plan.phase_count; phase++) {
+        const struct histogram *histogram = &ledger->channels[channel].by_phase[phase];
+        if (index_set_has(phases, phase) && is_single)
+            result = histogram;
+        else if (index_set_has(phases, phase))
+            histogram_merge(&merged, histogram);
+    }
+    struct summary summary = {0, NAN, NAN, NAN};
+    if (result->count > 0)
+        summary = (struct summary){result->count, histogram_median(result), result->lowest, result->highest};
+    histogram_release(&merged);
+    return summary;
+}
+
+double channel_peak(const struct ledger *ledger, int channel)
+{
+    const struct channel_stats *stats = &ledger->channels[channel];
+    enum role role = ledger->machine.channels[channel].role;
+    /* Heat counts whenever it came. */
+    if (ledger->plan.mode != MODE_BURN || role_table[role].is_counter || role_is_temperature(role))
+        return stats->highest;
+    double peak = NAN;
+    for (int phase = 0; phase < ledger->plan.phase_count; phase++)
+        if (stats->by_phase[phase].count > 0)
+            peak = fmax(peak, stats->by_phase[phase].highest);
+    return peak;
+}
+
+const char *channel_absence(const struct ledger *ledger, int channel)
+{
+    const struct channel *subject = &ledger->machine.channels[channel];
+    const struct channel_stats *stats = &ledger->channels[channel];
+    int asleep = ledger->machine.devices[subject->device].main_channel[ROLE_ASLEEP];
+    if (stats->impossible_readings > 0 && stats->readings == 0)
+        return "its readings are impossible";
+    if (asleep != NONE && ledger->channels[asleep].highest > 0 && subject->label[0])
+        return "the GPU was asleep";
+    if (subject->reason[0] && (stats->readings == 0 || subject->role == ROLE_CLOCK))
+        return subject->reason;
+    if (stats->readings == 0)
+        return "the sensor gives no reading";
+    return role_table[subject->role].is_counter ? "a counter has no median" : "no sample in that phase";
+}
+
+double ledger_latest(const struct ledger *ledger, int device, enum role role)
+{
+    int channel = ledger->machine.devices[device].main_channel[role];
+    return channel == NONE ? NAN : ledger->channels[channel].latest;
+}
+
+double ledger_median(const struct ledger *ledger, int device, enum role role, const struct index_set *phases)
+{
+    return channel_summary(ledger, ledger->machine.devices[device].main_channel[role], phases).median;
+}
+
+bool ledger_has(const struct ledger *ledger, int device, enum role role)
+{
+    int channel = ledger->machine.devices[device].main_channel[role];
+    return channel != NONE && ledger->channels[channel].readings > 0;
+}
+
+double latest_utilization(const struct ledger *ledger, int device)
+{
+    return known_or(ledger_latest(ledger, device, ROLE_UTILIZATION),
+                    100 - ledger_latest(ledger, device, ROLE_SLEEP_RESIDENCY));
+}
+
+double power_limit_w(const struct ledger *ledger, int device)
+{
+    const struct device *subject = &ledger->machine.devices[device];
+    int channel = subject->main_channel[ROLE_POWER_LIMIT];
+    return known_or(channel == NONE ? NAN : ledger->channels[channel].last_known,
+                    fact_number(&subject->facts, FACT_DEFAULT_POWER_LIMIT_W));
+}
+
+struct work_total work_total(const struct ledger *ledger, int device, const char *workload)
+{
+    struct work_total total = {0};
+    for (int phase = 0; phase < ledger->plan.phase_count; phase++) {
+        const struct stint *stint = &ledger->devices[device].stints[phase];
+        if (!stint->workload[0] || (workload && !text_is(stint->workload, workload)))
+            continue;
+        total.first = total.first ? total.first : stint;
+        total.batches += stint->batches;
+        total.errors += stint->errors;
+        total.amount += stint->amount;
+        total.seconds += stint->seconds;
+        total.timed_host_s += stint->timed_host_s;
+        total.timed_device_s += stint->timed_device_s;
+        total.longest_batch_s = fmax(total.longest_batch_s, stint->batch_ms.highest / 1000);
+    }
+    return total;
+}
+
+double ramp_time_s(const struct ledger *ledger, int device)
+{
+    const struct device_stats *stats = &ledger->devices[device];
+    struct index_set idle = idle_phases(ledger), first_load = {0};
+    for (int phase = 0; phase < ledger->plan.phase_count && index_set_count(&first_load) == 0; phase++)
+        if (phase_loads(ledger, phase, device))
+            index_set_add(&first_load, phase);
+    bool has_power = !isnan(ledger_median(ledger, device, ROLE_POWER, &first_load));
+    enum role role = has_power ? ROLE_POWER : ROLE_CLOCK;
+    double from = known_or(ledger_median(ledger, device, role, &idle), 0);
+    double to = ledger_median(ledger, device, role, &first_load);
+    for (int i = 0; i < stats->ramp_count && to > from; i++)
+        if ((has_power ? stats->ramp[i].power_w : stats->ramp[i].clock_mhz) >= from + 0.9 * (to - from))
+            return stats->ramp[i].after_s;
+    return NAN;
+}
+
+double return_time_s(const struct ledger *ledger, int device)
+{
+    return ledger->devices[device].returned_s - ledger->devices[device].unloaded_s;
+}
+
+int thermal_device(const struct machine *machine, int device, bool has_own_temperature)
+{
+    const struct device *subject = &machine->devices[device];
+    bool is_in_package = subject->kind == DEVICE_OPENCL || fact_is_true(&subject->facts, FACT_INTEGRATED);
+    int cpu = machine_find_kind(machine, DEVICE_CPU);
+    return is_in_package && !has_own_temperature && cpu != NONE ? cpu : device;
+}

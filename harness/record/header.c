@@ -1,0 +1,218 @@
+#include "harness/record/header.h"
+
+#include "core/numbers.h"
+
+#include <math.h>
+
+json_t *fact_encode(const struct fact_value *value)
+{
+    return value->has_number ? json_figure(value->number, 3) : json_words(value->text);
+}
+
+void fact_decode(struct facts *facts, const char *key, const json_t *value)
+{
+    int fact = text_index(key, fact_keys, FACT_COUNT);
+    if (fact >= 0 && json_is_string(value))
+        fact_set_text(facts, (enum fact)fact, "%s", json_string_value(value));
+    else if (fact >= 0)
+        fact_set_number(facts, (enum fact)fact, number_of(value));
+}
+
+json_t *facts_encode(const struct facts *facts)
+{
+    json_t *object = json_object();
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        if (fact_is_known(facts, (enum fact)fact))
+            json_object_set_new(object, fact_keys[fact], fact_encode(&facts->values[fact]));
+    return object;
+}
+
+static void facts_decode(struct facts *facts, json_t *object)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value)
+        fact_decode(facts, key, value);
+}
+
+static json_t *encode_channel(const struct channel *channel)
+{
+    json_t *object = json_pack("{si ss ss ss}", "device", channel->device, "role",
+                               role_table[channel->role].key, "name", channel->name, "label", channel->label);
+    if (channel->is_main || channel->is_part)
+        json_object_set_new(object, channel->is_main ? "main" : "part", json_true());
+    if (channel->is_per_cpu)
+        json_object_set_new(object, "cpu", json_integer(channel->cpu));
+    if (channel->refresh_s > 0)
+        json_object_set_new(object, "refresh_s", json_figure(channel->refresh_s, 3));
+    if (channel->limit.limit_c > 0)
+        json_object_set_new(object, "limit", json_pack("{so so ss}", "c", json_figure(channel->limit.limit_c, 2), "trip_c",
+                                      json_figure(channel->limit.trip_c, 2), "origin", channel->limit.origin));
+    if (channel->within[0])
+        json_object_set_new(object, "within", json_words(channel->within));
+    if (channel->reason[0])
+        json_object_set_new(object, "reason", json_words(channel->reason));
+    return object;
+}
+
+static bool decode_channel(const json_t *object, struct machine *machine)
+{
+    int role = role_from_key(text_in(object, "role"));
+    const json_t *limit = json_object_get(object, "limit");
+    struct channel channel = {
+        .device = index_of(json_object_get(object, "device"), machine->device_count),
+        .role = role < 0 ? ROLE_COOLER : (enum role)role,
+        .is_main = flag_in(object, "main"),
+        .is_part = flag_in(object, "part"),
+        .cpu = index_of(json_object_get(object, "cpu"), MAX_CPUS),
+        .refresh_s = known_or(number_in(object, "refresh_s"), 0),
+        .limit = {.limit_c = known_or(number_in(limit, "c"), 0), .trip_c = number_in(limit, "trip_c")},
+    };
+    channel.is_per_cpu = channel.cpu != NONE;
+    TEXT_COPY(channel.name, text_in(object, "name"));
+    TEXT_COPY(channel.label, text_in(object, "label"));
+    TEXT_COPY(channel.limit.origin, text_in(limit, "origin"));
+    TEXT_COPY(channel.within, text_in(object, "within"));
+    TEXT_COPY(channel.reason, text_in(object, "reason"));
+    return role >= 0 && channel.device != NONE && machine_add_channel(machine, &channel);
+}
+
+static bool decode_device(const json_t *object, struct machine *machine)
+{
+    int kind = text_index(text_in(object, "kind"), device_kind_names, DEVICE_KIND_COUNT);
+    struct device *device = kind < 0 ? NULL : machine_add_device(machine, (enum device_kind)kind, text_in(object, "id"));
+    if (!device)
+        return false;
+    text_slug(device->id);
+    TEXT_COPY(device->pci, text_in(object, "pci"));
+    device->is_selected = flag_in(object, "selected");
+    facts_decode(&device->facts, json_object_get(object, "facts"));
+    return true;
+}
+
+static json_t *encode_pair(const double values[2])
+{
+    return json_pack("[oo]", json_figure(values[0], 3), json_figure(values[1], 3));
+}
+
+static json_t *encode_acceptance(const struct acceptance *accept)
+{
+    json_t *rates = json_array();
+    for (const struct rate_limit *limit = accept->min_rates; limit < accept->min_rates + accept->rate_count; limit++)
+        json_array_append_new(rates, json_pack("{ss ss so}", "kind", device_kind_names[limit->kind], "workload",
+                                               limit->workload, "rate", json_figure(limit->rate, 3)));
+    return json_pack("{so so so so ss}", "gpus", json_figure(accept->gpus, 0), "min_power_w",
+                     encode_pair(accept->min_power_w), "max_temperature_c", encode_pair(accept->max_temperature_c),
+                     "min_rates", rates, "fail_on_warning", accept->strict_checks);
+}
+
+static void decode_acceptance(const json_t *object, struct acceptance *accept)
+{
+    accept->gpus = number_in(object, "gpus");
+    for (size_t kind = 0; kind < 2; kind++) {
+        accept->min_power_w[kind] = number_at(json_object_get(object, "min_power_w"), kind);
+        accept->max_temperature_c[kind] = number_at(json_object_get(object, "max_temperature_c"), kind);
+    }
+    FOR_EACH_ITEM (rate, json_object_get(object, "min_rates")) {
+        if (accept->rate_count == MAX_RATE_LIMITS)
+            break;
+        struct rate_limit *limit = &accept->min_rates[accept->rate_count++];
+        limit->kind = text_is(text_in(rate, "kind"), "cpu") ? DEVICE_CPU : DEVICE_GPU;
+        limit->rate = number_in(rate, "rate");
+        TEXT_COPY(limit->workload, text_in(rate, "workload"));
+    }
+    TEXT_COPY(accept->strict_checks, text_in(object, "fail_on_warning"));
+}
+
+json_t *plan_encode(const struct plan *plan)
+{
+    json_t *phases = json_array(), *thresholds = json_object();
+    for (const struct phase *phase = plan->phases; phase < plan->phases + plan->phase_count; phase++)
+        json_array_append_new(phases, json_pack("{ss ss so ss ss}", "name", phase->name, "kind",
+                                                phase_kind_names[phase->kind], "duration_s",
+                                                json_figure(phase->duration_s, 3), "cpu", phase->cpu, "gpu", phase->gpu));
+    for (int i = 0; i < THRESHOLD_COUNT; i++)
+        json_object_set_new(thresholds, threshold_table[i].key, json_figure(plan->thresholds[i], 6));
+    return json_pack("{ss ss so so so so sb sb sb sb so so so}",
+                     "mode", plan_mode_names[plan->mode], "name", plan->name,
+                     "interval_s", json_figure(plan->interval_s, 3),
+                     "intensity", json_figure(plan->shape.intensity_percent, 2),
+                     "pulse_s", json_figure(plan->shape.pulse_period_s, 3),
+                     "max_temp", json_figure(plan->max_temperature_c, 2),
+                     "strict", plan->is_strict, "stop_on_error", plan->stops_on_error,
+                     "inject", plan->injects_bitflip, "kernels", plan->meters_kernels,
+                     "phases", phases, "thresholds", thresholds, "accept", encode_acceptance(&plan->accept));
+}
+
+static bool decode_phase(const json_t *object, struct plan *plan)
+{
+    int kind = text_index(text_in(object, "kind"), phase_kind_names, PHASE_KIND_COUNT);
+    if (kind < 0 || plan->phase_count == MAX_PHASES)
+        return false;
+    struct phase *phase = &plan->phases[plan->phase_count++];
+    phase->kind = (enum phase_kind)kind;
+    phase->duration_s = known_or(number_in(object, "duration_s"), INFINITY);
+    TEXT_COPY(phase->name, text_in(object, "name"));
+    TEXT_COPY(phase->cpu, text_in(object, "cpu"));
+    TEXT_COPY(phase->gpu, text_in(object, "gpu"));
+    return true;
+}
+
+static bool decode_plan(const json_t *object, struct plan *plan)
+{
+    int mode = text_index(text_in(object, "mode"), plan_mode_names, MODE_COUNT);
+    if (mode < 0)
+        return false;
+    plan_init(plan, (enum plan_mode)mode);
+    TEXT_COPY(plan->name, text_in(object, "name"));
+    plan->interval_s = clamp(number_in(object, "interval_s"), 0.001, 3600);
+    plan->shape = (struct load_shape){number_in(object, "intensity"), number_in(object, "pulse_s")};
+    plan->max_temperature_c = number_in(object, "max_temp");
+    plan->is_strict = flag_in(object, "strict");
+    plan->stops_on_error = flag_in(object, "stop_on_error");
+    plan->injects_bitflip = flag_in(object, "inject");
+    plan->meters_kernels = flag_in(object, "kernels");
+    for (int i = 0; i < THRESHOLD_COUNT; i++)
+        plan->thresholds[i] = known_or(number_in(json_object_get(object, "thresholds"), threshold_table[i].key),
+                                       plan->thresholds[i]);
+    decode_acceptance(json_object_get(object, "accept"), &plan->accept);
+    FOR_EACH_ITEM (phase, json_object_get(object, "phases"))
+        if (!decode_phase(phase, plan))
+            return false;
+    return mode == MODE_BURN ? plan->phase_count > 0 : plan->phase_count == 2;
+}
+
+json_t *header_encode(const struct machine *machine, const struct plan *plan, const char *started)
+{
+    json_t *devices = json_array(), *channels = json_array();
+    for (const struct device *device = machine->devices; device < machine->devices + machine->device_count; device++)
+        json_array_append_new(devices, json_pack("{ss ss so sb so}", "id", device->id, "kind",
+                                                 device_kind_names[device->kind], "pci", json_words(device->pci),
+                                                 "selected", device->is_selected, "facts", facts_encode(&device->facts)));
+    for (int i = 0; i < machine->channel_count; i++)
+        json_array_append_new(channels, encode_channel(&machine->channels[i]));
+    return json_pack("{ss si ss so so so so so}", "type", "header", "format", JOURNAL_FORMAT, "version",
+                     HEATRUN_VERSION, "started", json_words(started), "host", facts_encode(&machine->host),
+                     "plan", plan_encode(plan), "devices", devices, "channels", channels);
+}
+
+bool header_decode(const json_t *header, struct machine *machine, struct plan *plan,
+                   heatrun_error *error)
+{
+    if (!text_is(text_in(header, "type"), "header"))
+        return fail(error, "its first line is no heatrun header");
+    if (number_in(header, "format") != JOURNAL_FORMAT)
+        return fail(error, "it has format %g, and this heatrun reads format %d", number_in(header, "format"), JOURNAL_FORMAT);
+    json_t *devices = json_object_get(header, "devices"), *channels = json_object_get(header, "channels");
+    if (json_array_size(devices) > MAX_DEVICES || json_array_size(channels) > MAX_CHANNELS)
+        return fail(error, "it is past the limit of %d devices and %d channels", MAX_DEVICES, MAX_CHANNELS);
+    facts_decode(&machine->host, json_object_get(header, "host"));
+    FOR_EACH_ITEM (device, devices)
+        if (!decode_device(device, machine))
+            return fail(error, "its header has a damaged device");
+    FOR_EACH_ITEM (channel, channels)
+        if (!decode_channel(channel, machine))
+            return fail(error, "its header has a damaged channel");
+    return (machine->device_count > 0 && decode_plan(json_object_get(header, "plan"), plan)) ||
+           fail(error, "its header has no devices, a damaged plan or more than %d phases", MAX_PHASES);
+}

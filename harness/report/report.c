@@ -1,0 +1,135 @@
+/* The public face of a report. */
+#include "harness/report/report.h"
+
+#include "core/c_locale.h"
+#include "harness/verdict/verdict.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+heatrun_report *report_wrap(json_t *root, const char *source, heatrun_error *error)
+{
+    heatrun_report *report = root ? malloc(sizeof *report) : NULL;
+    if (!report) {
+        json_decref(root);
+        fail(error, "out of memory");
+        return NULL;
+    }
+    *report = (heatrun_report){root, path_of("%s", source)};
+    return report;
+}
+
+heatrun_report *heatrun_report_open(const char *path, heatrun_error *error)
+{
+    IN_C_LOCALE;
+    struct ledger *ledger = ledger_read(path, NULL, NULL, error);
+    heatrun_report *report = ledger ? report_of(ledger, path, error) : NULL;
+    ledger_free(ledger);
+    return report;
+}
+
+void heatrun_report_free(heatrun_report *report)
+{
+    if (report)
+        json_decref(report->root);
+    free(report);
+}
+
+static bool write_json(const heatrun_report *report, FILE *stream, heatrun_error *error)
+{
+    json_t *root = json_deep_copy(report->root);
+    if (!root)
+        return fail(error, "out of memory");
+    json_object_del(root, "live");
+    FOR_EACH_ITEM (device, json_object_get(root, "devices")) {
+        json_object_del(device, "live");
+        FOR_EACH_ITEM (channel, json_object_get(device, "channels"))
+            json_object_del(channel, "live");
+    }
+    json_dumpf(root, stream, JSON_DIGITS);
+    fputc('\n', stream);
+    json_decref(root);
+    return true;
+}
+
+bool heatrun_report_write(const heatrun_report *report, const char *format, FILE *stream, heatrun_error *error)
+{
+    static const char *const names[] = {"text", "json", "html", "csv", "trace"};
+    static report_writer *const writers[] = {write_text, write_json, write_html, write_csv, write_trace};
+    IN_C_LOCALE;
+    int index = text_index(format, names, COUNT_OF(names));
+    if (index < 0)
+        return fail(error, "there is no format '%s': choose from text, json, html, csv, trace", format);
+    if ((writers[index] == write_csv || writers[index] == write_trace) && !report->source.text[0])
+        return fail(error, "the format %s needs a run on disk", format);
+    return writers[index](report, stream, error) &&
+           ((fflush(stream) == 0 && !ferror(stream)) || fail(error, "cannot write the report: %s", strerror(errno)));
+}
+
+char *report_render(const heatrun_report *report, const char *format)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *stream = report ? open_memstream(&text, &length) : NULL;
+    if (!stream)
+        return NULL;
+    bool is_written = heatrun_report_write(report, format, stream, NULL);
+    if (fclose(stream) == 0 && is_written)
+        return text;
+    free(text);
+    return NULL;
+}
+
+heatrun_verdict heatrun_report_verdict(const heatrun_report *report)
+{
+    int status = text_index(text_in(report->root, "verdict"), status_names, STATUS_COUNT);
+    return status < STATUS_PASS ? HEATRUN_INCONCLUSIVE : (heatrun_verdict)(status - STATUS_PASS);
+}
+
+int heatrun_report_exit_status(const heatrun_report *report)
+{
+    return (int)number_in(report->root, "exit_status");
+}
+
+const heatrun_node *heatrun_report_root(const heatrun_report *report)
+{
+    return report ? (const heatrun_node *)report->root : NULL;
+}
+
+static const json_t *value_of(const heatrun_node *object, const char *key)
+{
+    const json_t *value = key ? json_object_get((const json_t *)object, key) : (const json_t *)object;
+    return json_is_null(value) ? NULL : value;
+}
+
+const heatrun_node *heatrun_child(const heatrun_node *object, const char *key)
+{
+    return (const heatrun_node *)value_of(object, key);
+}
+
+const heatrun_node *heatrun_item(const heatrun_node *list, size_t index)
+{
+    return heatrun_child((const heatrun_node *)json_array_get((const json_t *)list, index), NULL);
+}
+
+size_t heatrun_count(const heatrun_node *list)
+{
+    return json_array_size((const json_t *)list);
+}
+
+const char *heatrun_text(const heatrun_node *object, const char *key)
+{
+    return json_string_value(value_of(object, key));
+}
+
+double heatrun_number(const heatrun_node *object, const char *key)
+{
+    return number_of(value_of(object, key));
+}
+
+bool heatrun_flag(const heatrun_node *object, const char *key)
+{
+    const json_t *value = value_of(object, key);
+    return json_is_true(value);
+}

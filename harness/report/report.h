@@ -1,0 +1,32 @@
+/* A report is one JSON tree, from which every format is rendered. docs/formats.md describes it.
+ * What only a screen or a chart needs stands under keys named "live", which report.json omits. */
+#pragma once
+
+#include "core/sysfs.h"
+#include "harness/ledger/figures.h"
+#include "harness/record/json.h"
+
+enum { REPORT_SCHEMA = 1 };
+
+struct heatrun_report {
+    json_t *root;
+    struct path source; /* the recording, or empty */
+};
+
+/* Takes over the tree, which may be NULL for lack of memory. */
+heatrun_report *report_wrap(json_t *root, const char *source, heatrun_error *error);
+heatrun_report *report_of(const struct ledger *ledger, const char *source, heatrun_error *error);
+void report_add_progress(heatrun_report *report, const char *activity, const char *disk_problem);
+/* The caller frees the text. NULL on failure, and for a NULL report. */
+char *report_render(const heatrun_report *report, const char *format);
+
+/* The tree's parts: in tree_devices.c, tree_energy.c and tree_live.c. */
+json_t *device_tree(const struct ledger *ledger, int device);
+void add_energy_trees(json_t *root, const struct ledger *ledger);
+json_t *live_run_tree(const struct ledger *ledger);
+json_t *live_device_tree(const struct ledger *ledger, int device);
+json_t *live_channel_tree(const struct ledger *ledger, int channel);
+
+/* Each leaves errors of the stream to its caller. The last two read the recording again. */
+typedef bool report_writer(const heatrun_report *report, FILE *stream, heatrun_error *error);
+report_writer write_text, write_html, write_csv, write_trace;

@@ -1,0 +1,89 @@
+/* Where a child begins. */
+#include "core/sysfs.h"
+#include "core/uplink.h"
+#include "harness/run/child.h"
+#include "monitor/sensors/sensors.h"
+#include "stress/stress.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { EXIT_BAD_CALL = 64 };
+
+static const struct {
+    const char *name;
+    void (*run)(const struct job *job);
+    bool holds_load;
+} roles[] = {
+    {"cpu", cpu_worker_run, true},        {"gpu", gpu_worker_run, true},
+    {"opencl", opencl_discover, false},   {"sensors", sensor_source_run, false},
+    {"survey", process_survey_run, false},
+};
+
+static atomic_bool is_hooked;
+
+const char *worker_executable(const char *chosen)
+{
+    return chosen[0] ? chosen : is_hooked ? "/proc/self/exe" : HEATRUN_BINDIR "/heatrun";
+}
+
+/* Signals from the terminal reach the whole process group, and are the supervisor's to answer.
+ * A worker that holds load stops with the rest on Ctrl-Z, and ends on SIGTERM. */
+static void choose_signals(bool holds_load)
+{
+    static const int ignored[] = {SIGINT, SIGQUIT, SIGHUP, SIGPIPE, SIGUSR1, SIGUSR2};
+    for (int i = 0; i < COUNT_OF(ignored); i++)
+        (void)signal(ignored[i], SIG_IGN);
+    (void)signal(SIGTERM, holds_load ? SIG_DFL : SIG_IGN);
+    (void)signal(SIGCHLD, SIG_DFL); /* PoCL waits for its linker */
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static void close_host_descriptors(void)
+{
+    FOR_EACH_ENTRY (descriptor, "/proc/self/fd", "*") {
+        int fd = (int)strtol(descriptor.name, NULL, 10);
+        if (fd > WORKER_FD && !(fcntl(fd, F_GETFD) & FD_CLOEXEC))
+            close(fd);
+    }
+    fcntl(WORKER_FD, F_SETFD, FD_CLOEXEC);
+}
+
+/* If memory runs out all the same, the kernel should take this process and none of the user's. */
+static void volunteer_for_oom(void)
+{
+    FILE *file = fopen("/proc/self/oom_score_adj", "we");
+    if (file) {
+        (void)fputs("1000", file);
+        (void)fclose(file);
+    }
+}
+
+void heatrun_worker_hook(int argc, char **argv)
+{
+    is_hooked = true;
+    if (argc < 4 || !text_is(argv[1], WORKER_FLAG))
+        return;
+    static struct job job;
+    for (int i = 0; i < COUNT_OF(roles) && text_is(argv[2], WORKER_PROTOCOL); i++) {
+        if (!text_is(argv[3], roles[i].name))
+            continue;
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        prctl(PR_SET_NAME, "heatrun-worker");
+        choose_signals(roles[i].holds_load);
+        close_host_descriptors();
+        if (roles[i].holds_load)
+            volunteer_for_oom();
+        if (!uplink_open(&job))
+            break;
+        roles[i].run(&job);
+        _exit(0); /* drivers have been known to hang in their exit handlers */
+    }
+    _exit(EXIT_BAD_CALL);
+}
