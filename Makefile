@@ -58,6 +58,8 @@ $(PLACED_OBJECTS): $(BUILD)/places
 $(BUILD)/places: FORCE
 	@mkdir -p $(@D); echo '$(BINDIR) $(LIBDIR)' | cmp -s - $@ || echo '$(BINDIR) $(LIBDIR)' > $@
 
+include packaging/rules.mk bench/rules.mk
+
 clean:
 	$(RM) -r $(BUILD)
 

@@ -1,0 +1,84 @@
+"""What heatrun itself costs: monitoring, the layer, long journals and large fleets."""
+
+import resource
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+from bench import journal
+from bench.common import (
+    Bench, Figures, children_of, clpeak_command, clpeak_figures, cpu_seconds, output, show_absence, show_bound,
+)
+
+
+def monitoring(bench: Bench) -> None:
+    command = [bench.heatrun, "watch", "--plain", "--interval", "100ms", "--out", str(bench.new_folder())]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as watch:
+        time.sleep(5)
+        processes = [Path(f"/proc/{watch.pid}"), *children_of(watch.pid)]
+        before_s, length_s = sum(map(cpu_seconds, processes)), 20
+        time.sleep(length_s)
+        used_s = sum(map(cpu_seconds, processes)) - before_s
+        watch.terminate()
+    show_bound("monitoring at 10 Hz, of a core", 100 * used_s / length_s, "%", most=1)
+
+
+def layer(bench: Bench) -> None:
+    peer = clpeak_command("--compute-sp", "--compute-dp", "--global-bandwidth")
+    libraries = [d["facts"]["opencl_library"] for d in bench.devices() if "opencl_library" in d["facts"]]
+    if not peer or not libraries:
+        return show_absence("layer", "needs an OpenCL device and clpeak")
+
+    def clpeak(name: str, *wrapper: str) -> Figures:
+        figures = clpeak_figures(output([*wrapper, *peer], OCL_ICD_VENDORS=libraries[0]))
+        return {f"{name} {index}": figure for index, figure in enumerate(figures)}
+
+    measure = [bench.heatrun, "measure", "--idle", "0", "--kernels", "--"]
+    got = bench.interleave(lambda: clpeak("alone"), lambda: clpeak("measured", *measure))
+    losses = [100 * (1 - got[f"measured {i}"] / got[f"alone {i}"]) for i in range(len(got) // 2)]
+    show_bound("layer, clpeak's mean loss", sum(losses) / len(losses), "%", most=2)
+    show_bound("layer, clpeak's worst loss", max(losses), "%")
+
+
+def timed_report(bench: Bench, folder: Path, form: str) -> tuple[float, int]:
+    start_s = time.monotonic()
+    size = len(output([bench.heatrun, "report", str(folder), "--format", form]).encode())
+    return time.monotonic() - start_s, size
+
+
+def peak_bytes(command: list[str]) -> float:
+    """A child's peak counts the pages of the parent that forked it, so a small one must."""
+    if not shutil.which("time"):
+        subprocess.run(command, stdout=subprocess.DEVNULL)
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024.0
+    done = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    return float(done.stderr.split()[-1]) * 1024
+
+
+def long_journal(bench: Bench) -> None:
+    quarter, whole = bench.new_folder(), bench.new_folder()
+    journal.write(quarter, 18 * 3600)
+    journal.write(whole, 72 * 3600)
+    quarter_s, _ = timed_report(bench, quarter, "html")
+    whole_s, html_bytes = timed_report(bench, whole, "html")
+    show_bound("72 h journal, on disk", (whole / "journal.jsonl").stat().st_size, "B", most=1e9)
+    show_bound("72 h report, memory", peak_bytes([bench.heatrun, "report", str(whole)]), "B", most=100e6)
+    show_bound("72 h report, time", whole_s, "s")
+    show_bound("72 h report, against 4 x 18 h", whole_s / quarter_s / 4, "x", most=1.15)
+    show_bound("72 h report.html", html_bytes, "B", most=2e6)
+
+
+def fleet(bench: Bench) -> None:
+    template = bench.new_folder()
+    journal.write(template, 60, cpus=64)
+    report = output([bench.heatrun, "report", str(template), "--format", "json"])
+    folders = [bench.new_folder() for _ in range(1000)]
+    for number, folder in enumerate(folders):
+        (folder / "report.json").write_text(report.replace(journal.HOSTNAME, f"node{number}"))
+    start_s = time.monotonic()
+    output([bench.heatrun, "compare", *map(str, folders)])
+    show_bound("compare, 1000 8-GPU reports", time.monotonic() - start_s, "s", most=5)
+
+
+PARTS = {"monitoring": monitoring, "layer": layer, "journal": long_journal, "compare": fleet}

@@ -1,0 +1,42 @@
+# Installing, the Debian package and the field kit.
+.PHONY: install uninstall deb kit
+
+INSTALLED = $(BINDIR)/heatrun $(INCLUDEDIR)/heatrun.h $(DATADIR)/man/man1/heatrun.1 \
+	$(DATADIR)/bash-completion/completions/heatrun \
+	$(addprefix $(LIBDIR)/,libheatrun.a libheatrun.so $(SONAME) pkgconfig/heatrun.pc \
+		heatrun/libheatrun-layer.so) \
+	$(addprefix $(DATADIR)/heatrun/,$(notdir $(SHARED_FILES)))
+SHARED_FILES = $(wildcard profiles/*.ini) packaging/burn-in.sbatch
+
+install: all
+	install -D $(BUILD)/heatrun "$(DESTDIR)$(BINDIR)/heatrun"
+	install -Dm644 include/heatrun.h "$(DESTDIR)$(INCLUDEDIR)/heatrun.h"
+	install -Dm644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/libheatrun.a $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libheatrun.so"
+	install -Dm644 -t "$(DESTDIR)$(LIBDIR)/heatrun" $(BUILD)/libheatrun-layer.so
+	sed -e 's|@VERSION@|$(VERSION)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+		-e 's|@LIBS@|$(LIBRARY_LIBS)|' packaging/heatrun.pc.in > $(BUILD)/heatrun.pc
+	install -Dm644 -t "$(DESTDIR)$(LIBDIR)/pkgconfig" $(BUILD)/heatrun.pc
+	install -Dm644 -t "$(DESTDIR)$(DATADIR)/man/man1" packaging/heatrun.1
+	install -Dm644 packaging/heatrun.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/heatrun"
+	install -Dm644 -t "$(DESTDIR)$(DATADIR)/heatrun" $(SHARED_FILES)
+
+uninstall:
+	$(RM) $(foreach file,$(INSTALLED),"$(DESTDIR)$(file)")
+	-rmdir "$(DESTDIR)$(LIBDIR)/heatrun" "$(DESTDIR)$(DATADIR)/heatrun"
+
+# In a tree of its own, since the package's paths are compiled in.
+deb:
+	$(RM) -r $(BUILD)/deb/root
+	mkdir -p $(BUILD)/deb && [ ! -d $(BUILD)/obj ] || cp -au $(BUILD)/obj $(BUILD)/deb
+	$(MAKE) install BUILD=$(BUILD)/deb DESTDIR=$(BUILD)/deb/root PREFIX=/usr \
+		LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH)
+	packaging/make-deb $(BUILD)/deb/root $(VERSION) $(BUILD)
+
+$(BUILD)/kit/heatrun: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/libheatrun.a
+	@mkdir -p $(@D)
+	$(LINK) -s -Wl,--enable-new-dtags,-rpath,'$$ORIGIN/../lib/heatrun' -o $@ $^ $(LIBRARY_LIBS) \
+		$(SCREEN_LIBS)
+
+kit: $(BUILD)/kit/heatrun $(BUILD)/libheatrun-layer.so
+	packaging/make-kit $(BUILD) $(VERSION)
