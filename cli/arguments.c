@@ -7,7 +7,8 @@
 
 enum { MAX_OPTIONS = 40, FIRST_OPTION_CODE = 256, CONTINUE = -1, HELP_COLUMN = 26 };
 
-static const char *const own_names[OWN_OPTION_COUNT] = {"json", "plain", "ascii", "format", "expect-hosts", "strict", "replay"};
+static const char *const own_names[OWN_OPTION_COUNT] = {"json",         "plain",  "ascii", "format",
+                                                        "expect-hosts", "strict", "replay"};
 
 int complain(const char *format, ...)
 {
@@ -52,22 +53,29 @@ static int take_option(struct invocation *invocation, const char *name, const ch
     return CONTINUE;
 }
 
-static int parse(const struct command *command, int argc, char **argv, struct invocation *invocation)
+static int parse(const struct command *command, int argc, char **argv,
+                 struct invocation *invocation)
 {
     struct option options[MAX_OPTIONS] = {{"help", no_argument, NULL, 'h'}};
     for (int i = 0; command->options[i].name; i++)
-        options[i + 1] = (struct option){command->options[i].name, command->options[i].value ? required_argument : no_argument, NULL, FIRST_OPTION_CODE + i};
+        options[i + 1] = (struct option){
+            command->options[i].name, command->options[i].value ? required_argument : no_argument,
+            NULL, FIRST_OPTION_CODE + i};
     opterr = 0;
-    for (int code; (code = getopt_long(argc, argv, command->stops_at_operand ? "+:h" : ":h", options, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, command->stops_at_operand ? "+:h" : ":h",
+                                       options, NULL)) != -1;) {
         if (code == 'h')
             return print_help(command);
         if (code == ':')
             return complain("%s needs a value", argv[optind - 1]);
         if (code == '?' && optopt > 0 && optopt < FIRST_OPTION_CODE)
-            return complain("there is no option -%c; heatrun %s --help lists the options", optopt, command->name);
+            return complain("there is no option -%c; heatrun %s --help lists the options", optopt,
+                            command->name);
         if (code == '?')
-            return complain("cannot understand the option %s; heatrun %s --help lists the options", argv[optind - 1], command->name);
-        int status = take_option(invocation, command->options[code - FIRST_OPTION_CODE].name, optarg ? optarg : "yes");
+            return complain("cannot understand the option %s; heatrun %s --help lists the options",
+                            argv[optind - 1], command->name);
+        int status = take_option(invocation, command->options[code - FIRST_OPTION_CODE].name,
+                                 optarg ? optarg : "yes");
         if (status != CONTINUE)
             return status;
     }
@@ -83,7 +91,8 @@ static int parse(const struct command *command, int argc, char **argv, struct in
 int invoke(const struct command *command, int argc, char **argv)
 {
     struct invocation invocation = {.options = heatrun_options_new()};
-    int status = invocation.options ? parse(command, argc, argv, &invocation) : complain("out of memory");
+    int status =
+        invocation.options ? parse(command, argc, argv, &invocation) : complain("out of memory");
     if (status == CONTINUE)
         status = command->run(&invocation);
     heatrun_options_free(invocation.options);

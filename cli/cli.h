@@ -6,7 +6,16 @@
 enum { EXIT_USAGE = 2, EXIT_INCONCLUSIVE = 3 };
 
 /* The options that the command line keeps for itself. The library takes all others. */
-enum own_option { OPTION_JSON, OPTION_PLAIN, OPTION_ASCII, OPTION_FORMAT, OPTION_EXPECT_HOSTS, OPTION_STRICT, OPTION_REPLAY, OWN_OPTION_COUNT };
+enum own_option {
+    OPTION_JSON,
+    OPTION_PLAIN,
+    OPTION_ASCII,
+    OPTION_FORMAT,
+    OPTION_EXPECT_HOSTS,
+    OPTION_STRICT,
+    OPTION_REPLAY,
+    OWN_OPTION_COUNT
+};
 
 struct invocation {
     heatrun_options *options;
@@ -30,7 +39,8 @@ struct command {
     bool stops_at_operand; /* what follows is another program's */
 };
 
-extern const struct command run_command, devices_command, watch_command, measure_command, report_command, compare_command;
+extern const struct command run_command, devices_command, watch_command, measure_command,
+    report_command, compare_command;
 
 /* arguments.c: parses, then runs the command. Returns the exit status. */
 int invoke(const struct command *command, int argc, char **argv);

@@ -3,11 +3,13 @@
 static int compare_runs(struct invocation *invocation)
 {
     heatrun_error error;
-    heatrun_report *report = heatrun_compare((const char *const *)invocation->operands, (size_t)invocation->operand_count,
+    heatrun_report *report = heatrun_compare((const char *const *)invocation->operands,
+                                             (size_t)invocation->operand_count,
                                              invocation->own[OPTION_EXPECT_HOSTS], &error);
     if (!report)
         return complain("%s", error.message);
-    bool is_strict_warning = invocation->own[OPTION_STRICT] && heatrun_report_verdict(report) == HEATRUN_WARN;
+    bool is_strict_warning =
+        invocation->own[OPTION_STRICT] && heatrun_report_verdict(report) == HEATRUN_WARN;
     int status = deliver(report, invocation->own[OPTION_JSON] ? "json" : "text", stdout);
     return status == 0 && is_strict_warning ? 1 : status;
 }
@@ -19,4 +21,6 @@ static const struct option_help options[] = {
     {NULL, NULL, NULL},
 };
 
-const struct command compare_command = {"compare", "RUN_DIR...", "Show what changed between two runs, or who stands out among many.", options, compare_runs, false};
+const struct command compare_command = {
+    "compare", "RUN_DIR...", "Show what changed between two runs, or who stands out among many.",
+    options,   compare_runs, false};

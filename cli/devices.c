@@ -17,4 +17,6 @@ static const struct option_help options[] = {
     {NULL, NULL, NULL},
 };
 
-const struct command devices_command = {"devices", NULL, "List devices, drivers, sensors and what is missing.", options, list_devices, false};
+const struct command devices_command = {
+    "devices", NULL,         "List devices, drivers, sensors and what is missing.",
+    options,   list_devices, false};

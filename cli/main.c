@@ -2,11 +2,18 @@
 
 #include <string.h>
 
-static const struct command *const commands[] = {&run_command, &devices_command, &watch_command, &measure_command, &report_command, &compare_command, NULL};
+static const struct command *const commands[] = {&run_command,
+                                                 &devices_command,
+                                                 &watch_command,
+                                                 &measure_command,
+                                                 &report_command,
+                                                 &compare_command,
+                                                 NULL};
 
 static int print_help(void)
 {
-    puts("heatrun loads CPUs and GPUs with self-checking work, watches their sensors\nand ends with a verdict.\n\n"
+    puts("heatrun loads CPUs and GPUs with self-checking work, watches their sensors\nand ends "
+         "with a verdict.\n\n"
          "Usage: heatrun COMMAND [OPTION...]\n");
     for (const struct command *const *command = commands; *command; command++)
         printf("  %-9s %s\n", (*command)->name, (*command)->summary);
@@ -18,7 +25,8 @@ static int print_help(void)
 int main(int argc, char **argv)
 {
     heatrun_worker_hook(argc, argv);
-    if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0)
+    if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+        strcmp(argv[1], "help") == 0)
         return print_help();
     if (strcmp(argv[1], "--version") == 0) {
         printf("heatrun %s\n", heatrun_version());

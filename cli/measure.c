@@ -40,7 +40,8 @@ static int spawn(pid_t *pid, char **command, const heatrun_run *run, const sigse
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int error = variables ? posix_spawnp(pid, command[0], NULL, &attributes, command, variables) : ENOMEM;
+    int error =
+        variables ? posix_spawnp(pid, command[0], NULL, &attributes, command, variables) : ENOMEM;
     posix_spawnattr_destroy(&attributes);
     free(variables);
     return error;
@@ -98,7 +99,9 @@ static int measure(struct invocation *invocation)
         heatrun_report_free(report);
         if (error)
             complain("cannot run %s: %s", invocation->operands[0], strerror(error));
-        return error ? (error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN) : session_signal() ? die_by(session_signal()) : status;
+        return error              ? (error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN)
+               : session_signal() ? die_by(session_signal())
+                                  : status;
     }
     deliver(report, invocation->own[OPTION_JSON] ? "json" : "text", stderr);
     return WIFSIGNALED(wait_status) ? die_by(WTERMSIG(wait_status)) : WEXITSTATUS(wait_status);
@@ -113,4 +116,6 @@ static const struct option_help options[] = {
     {NULL, NULL, NULL},
 };
 
-const struct command measure_command = {"measure", "-- COMMAND...", "Give the time and energy of another program.", options, measure, true};
+const struct command measure_command = {
+    "measure", "-- COMMAND...", "Give the time and energy of another program.",
+    options,   measure,         true};

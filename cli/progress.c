@@ -10,9 +10,12 @@ static void print_device_limits(const heatrun_node *device)
     fprintf(stderr, "%s: %s", heatrun_text(device, "id"), heatrun_text(device, "name"));
     FOR_EACH_NODE (channel, heatrun_child(device, "channels"))
         if (heatrun_flag(channel, "main") && heatrun_text(channel, "limit_origin"))
-            fprintf(stderr, "%s %s limit %.0f °C (%s)", count++ ? "," : ";", heatrun_text(channel, "name"),
-                    heatrun_number(channel, "limit"), heatrun_text(channel, "limit_origin"));
-    fputs(count == 0 && !has_text(device, "kind", "opencl") ? "; no temperature sensor guards it\n" : "\n", stderr);
+            fprintf(stderr, "%s %s limit %.0f °C (%s)", count++ ? "," : ";",
+                    heatrun_text(channel, "name"), heatrun_number(channel, "limit"),
+                    heatrun_text(channel, "limit_origin"));
+    fputs(count == 0 && !has_text(device, "kind", "opencl") ? "; no temperature sensor guards it\n"
+                                                            : "\n",
+          stderr);
 }
 
 void print_limits(const heatrun_node *root)
@@ -30,10 +33,12 @@ static void print_readings(const heatrun_node *device)
     for (const char *const *name = names; *name; name++) {
         const heatrun_node *channel = channel_named(device, *name);
         if (!isnan(latest_value(channel)))
-            fprintf(stderr, " %s %s", number_words(latest_value(channel)).text, heatrun_text(channel, "unit"));
+            fprintf(stderr, " %s %s", number_words(latest_value(channel)).text,
+                    heatrun_text(channel, "unit"));
     }
     if (!isnan(heatrun_number(live, "rate")))
-        fprintf(stderr, " %s", rate_words(heatrun_number(live, "rate"), heatrun_text(live, "unit")).text);
+        fprintf(stderr, " %s",
+                rate_words(heatrun_number(live, "rate"), heatrun_text(live, "unit")).text);
     if (heatrun_flag(live, "slowed"))
         fprintf(stderr, " (%s)", heatrun_text(live, "throttle"));
     if (heatrun_number(live, "errors") > 0)
@@ -45,7 +50,8 @@ void print_progress(const heatrun_node *root)
     const heatrun_node *live = heatrun_child(root, "live");
     fprintf(stderr, "[%s]", clock_words(heatrun_number(root, "duration_s")).text);
     if (has_text(root, "mode", "run"))
-        fprintf(stderr, " %s, %s left", heatrun_text(current_phase(root), "name"), clock_words(heatrun_number(live, "left_s")).text);
+        fprintf(stderr, " %s, %s left", heatrun_text(current_phase(root), "name"),
+                clock_words(heatrun_number(live, "left_s")).text);
     if (heatrun_text(live, "activity"))
         fprintf(stderr, " (%s)", heatrun_text(live, "activity"));
     FOR_EACH_NODE (device, heatrun_child(root, "devices"))

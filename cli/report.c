@@ -9,7 +9,8 @@ static int report_recording(struct invocation *invocation)
     if (!report)
         return complain("%s", error.message);
     const char *format = invocation->own[OPTION_JSON] ? "json" : invocation->own[OPTION_FORMAT];
-    bool is_strict_warning = invocation->own[OPTION_STRICT] && heatrun_report_verdict(report) == HEATRUN_WARN;
+    bool is_strict_warning =
+        invocation->own[OPTION_STRICT] && heatrun_report_verdict(report) == HEATRUN_WARN;
     int status = deliver(report, format ? format : "text", stdout);
     return status == 0 && is_strict_warning ? 1 : status;
 }
@@ -21,4 +22,6 @@ static const struct option_help options[] = {
     {NULL, NULL, NULL},
 };
 
-const struct command report_command = {"report", "RUN_DIR|LOG.csv", "Judge a run's journal, or a log of nvidia-smi or s-tui.", options, report_recording, false};
+const struct command report_command = {
+    "report", "RUN_DIR|LOG.csv", "Judge a run's journal, or a log of nvidia-smi or s-tui.",
+    options,  report_recording,  false};

@@ -9,7 +9,8 @@ static int run_and_judge(struct invocation *invocation)
         return status;
     session_follow(run, invocation);
     heatrun_report *report = session_finish(run, &status);
-    return report ? deliver(report, invocation->own[OPTION_JSON] ? "json" : "text", stdout) : status;
+    return report ? deliver(report, invocation->own[OPTION_JSON] ? "json" : "text", stdout)
+                  : status;
 }
 
 static const struct option_help options[] = {
@@ -42,4 +43,5 @@ static const struct option_help options[] = {
     {NULL, NULL, NULL},
 };
 
-const struct command run_command = {"run", NULL, "Load the CPU and the GPUs, and judge them.", options, run_and_judge, false};
+const struct command run_command = {
+    "run", NULL, "Load the CPU and the GPUs, and judge them.", options, run_and_judge, false};

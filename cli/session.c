@@ -38,7 +38,9 @@ static void catch_signals(heatrun_mode mode)
         sigaction(*number, NULL, &previous);
         /* nohup ignores SIGHUP on purpose, and a measured command inherits what was ignored. */
         if (previous.sa_handler != SIG_IGN || (*number != SIGHUP && mode != HEATRUN_METER))
-            sigaction(*number, &(struct sigaction){.sa_handler = stop_on_signal, .sa_flags = SA_RESTART}, NULL);
+            sigaction(*number,
+                      &(struct sigaction){.sa_handler = stop_on_signal, .sa_flags = SA_RESTART},
+                      NULL);
     }
     signal(SIGCHLD, SIG_DFL); /* or the kernel would discard the children's exit statuses */
 }
@@ -62,7 +64,8 @@ static double now_s(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-/* Nothing is written to stdout before the end, so no SIGPIPE would tell that its reader has left. */
+/* Nothing is written to stdout before the end, so no SIGPIPE would tell that its reader has left.
+ */
 static void stop_if_unread(heatrun_run *run)
 {
     struct pollfd output = {STDOUT_FILENO, 0, 0};
@@ -84,7 +87,9 @@ static void follow_plainly(heatrun_run *run)
         if (disk_problem && !has_told_disk_problem)
             complain("%s; the run goes on without its journal", disk_problem);
         has_told_disk_problem = disk_problem != NULL;
-        due_s = now_s() + (is_first ? 0.5 : now_s() - start_s > patient_after_s ? patient_period_s : progress_period_s);
+        due_s = now_s() + (is_first                              ? 0.5
+                           : now_s() - start_s > patient_after_s ? patient_period_s
+                                                                 : progress_period_s);
         is_first = false;
         heatrun_report_free(report);
     }
@@ -93,7 +98,8 @@ static void follow_plainly(heatrun_run *run)
 static void follow_on_screen(heatrun_run *run, struct screen *screen, bool lingers)
 {
     bool is_quitting = false;
-    while (heatrun_wait(run, 0) != HEATRUN_FINISHED || (lingers && !is_quitting && !caught_signal)) {
+    while (heatrun_wait(run, 0) != HEATRUN_FINISHED ||
+           (lingers && !is_quitting && !caught_signal)) {
         heatrun_report *report = heatrun_snapshot(run, NULL);
         if (!report && heatrun_wait(run, 0) == HEATRUN_FINISHED)
             return;
@@ -107,7 +113,8 @@ static void follow_on_screen(heatrun_run *run, struct screen *screen, bool linge
 
 void session_follow(heatrun_run *run, const struct invocation *invocation)
 {
-    struct screen *screen = invocation->own[OPTION_PLAIN] ? NULL : screen_open(invocation->own[OPTION_ASCII] != NULL);
+    struct screen *screen =
+        invocation->own[OPTION_PLAIN] ? NULL : screen_open(invocation->own[OPTION_ASCII] != NULL);
     if (screen)
         follow_on_screen(run, screen, invocation->own[OPTION_REPLAY] && isatty(STDIN_FILENO));
     else
@@ -125,7 +132,8 @@ heatrun_report *session_finish(heatrun_run *run, int *status)
     heatrun_free(run);
     if (!report) {
         complain("%s", error.message);
-        *status = caught_signal || strstr(error.message, "stopped while") ? EXIT_INCONCLUSIVE : EXIT_USAGE;
+        *status = caught_signal || strstr(error.message, "stopped while") ? EXIT_INCONCLUSIVE
+                                                                          : EXIT_USAGE;
     }
     return report;
 }

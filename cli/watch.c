@@ -4,7 +4,8 @@
 static int watch(struct invocation *invocation)
 {
     int status = EXIT_USAGE;
-    heatrun_run *run = session_start(invocation->own[OPTION_REPLAY] ? HEATRUN_REPLAY : HEATRUN_WATCH, invocation);
+    heatrun_run *run =
+        session_start(invocation->own[OPTION_REPLAY] ? HEATRUN_REPLAY : HEATRUN_WATCH, invocation);
     if (!run)
         return status;
     session_follow(run, invocation);
@@ -27,4 +28,5 @@ static const struct option_help options[] = {
     {NULL, NULL, NULL},
 };
 
-const struct command watch_command = {"watch", NULL, "Monitor without load, or replay a recording.", options, watch, false};
+const struct command watch_command = {
+    "watch", NULL, "Monitor without load, or replay a recording.", options, watch, false};

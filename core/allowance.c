@@ -35,7 +35,8 @@ static double tightest_group(const char *controller, double (*measure)(const cha
             continue;
         struct path group = path_of("%s", line);
         do
-            least = fmin(least, measure(path_of("/sys/fs/cgroup/%s%s", controllers, group.text).text));
+            least =
+                fmin(least, measure(path_of("/sys/fs/cgroup/%s%s", controllers, group.text).text));
         while (path_climb(&group));
     }
     return least;
@@ -46,7 +47,8 @@ static double group_cpu_quota(const char *folder)
     char text[64];
     if (SYSFS_TEXT(folder, "cpu.max", text) && strchr(text, ' ') && !text_starts(text, "max"))
         return strtod(text, NULL) / strtod(strchr(text, ' '), NULL);
-    double quota = sysfs_number(folder, "cpu.cfs_quota_us") / sysfs_number(folder, "cpu.cfs_period_us");
+    double quota =
+        sysfs_number(folder, "cpu.cfs_quota_us") / sysfs_number(folder, "cpu.cfs_period_us");
     return quota > 0 ? quota : INFINITY;
 }
 
@@ -58,10 +60,11 @@ double allowed_cpu_quota(void)
 static double group_free_bytes(const char *folder)
 {
     /* Each figure is there under its version 2 or its version 1 name, and NaN under the other. */
-    double limit = fmin(fmin(sysfs_number(folder, "memory.max"), sysfs_number(folder, "memory.high")),
-                        sysfs_number(folder, "memory.limit_in_bytes"));
-    double used = fmax(sysfs_number(folder, "memory.current"),
-                       sysfs_number(folder, "memory.usage_in_bytes"));
+    double limit =
+        fmin(fmin(sysfs_number(folder, "memory.max"), sysfs_number(folder, "memory.high")),
+             sysfs_number(folder, "memory.limit_in_bytes"));
+    double used =
+        fmax(sysfs_number(folder, "memory.current"), sysfs_number(folder, "memory.usage_in_bytes"));
     double reclaimable = sysfs_keyed_number(folder, "memory.stat", "inactive_file ");
     return limit - fmax(used, 0) + fmax(reclaimable, 0);
 }

@@ -8,4 +8,5 @@ void c_locale_leave(const locale_t *previous);
 
 /* For the calling thread, until the end of the enclosing block. */
 #define IN_C_LOCALE                                                                                \
-    __attribute__((cleanup(c_locale_leave), unused)) const locale_t previous_locale = c_locale_enter()
+    __attribute__((cleanup(c_locale_leave), unused)) const locale_t previous_locale =              \
+        c_locale_enter()

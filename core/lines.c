@@ -58,5 +58,6 @@ bool lines_are_utf16(const struct line_reader *lines)
 {
     const char *text = lines->text;
     return text_starts(text, "\xff\xfe") || text_starts(text, "\xfe\xff") ||
-           (lines->length >= 4 && !text[0] != !text[1] && !text[0] == !text[2] && !text[1] == !text[3]);
+           (lines->length >= 4 && !text[0] != !text[1] && !text[0] == !text[2] &&
+            !text[1] == !text[3]);
 }

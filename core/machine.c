@@ -33,7 +33,8 @@ static void name_channel(const struct machine *machine, struct channel *channel)
         TEXT_SET(stem, "%s-%s", role_name, channel->name[0] ? channel->name : "other");
     text_slug(stem);
     TEXT_COPY(channel->name, stem);
-    for (int twin = 2; machine_find_channel(machine, channel->device, channel->name) != NONE; twin++)
+    for (int twin = 2; machine_find_channel(machine, channel->device, channel->name) != NONE;
+         twin++)
         TEXT_SET(channel->name, "%s-%d", stem, twin);
 }
 

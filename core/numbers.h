@@ -27,20 +27,36 @@ static inline uint64_t mix64(uint64_t x)
 
 static inline uint64_t double_bits(double value)
 {
-    return (union { double value; uint64_t bits; }){.value = value}.bits;
+    return (union {
+               double value;
+               uint64_t bits;
+           }){.value = value}
+        .bits;
 }
 
 static inline double double_from_bits(uint64_t bits)
 {
-    return (union { uint64_t bits; double value; }){.bits = bits}.value;
+    return (union {
+               uint64_t bits;
+               double value;
+           }){.bits = bits}
+        .value;
 }
 
 static inline uint32_t float_bits(float value)
 {
-    return (union { float value; uint32_t bits; }){.value = value}.bits;
+    return (union {
+               float value;
+               uint32_t bits;
+           }){.value = value}
+        .bits;
 }
 
 static inline float float_from_bits(uint32_t bits)
 {
-    return (union { uint32_t bits; float value; }){.bits = bits}.value;
+    return (union {
+               uint32_t bits;
+               float value;
+           }){.bits = bits}
+        .value;
 }

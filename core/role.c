@@ -10,7 +10,8 @@
 const struct role_traits role_table[ROLE_COUNT] = {
     [ROLE_TEMPERATURE] = {NAMED("temperature"), "°C", 1, -60, 150, COMBINE_HIGHEST, CHARTED},
     [ROLE_HOTSPOT] = {NAMED("hotspot"), "°C", 1, -60, 150, COMBINE_HIGHEST, CHARTED},
-    [ROLE_MEMORY_TEMPERATURE] = {NAMED("memory-temperature"), "°C", 1, -60, 150, COMBINE_HIGHEST, CHARTED},
+    [ROLE_MEMORY_TEMPERATURE] = {NAMED("memory-temperature"), "°C", 1, -60, 150, COMBINE_HIGHEST,
+                                 CHARTED},
     [ROLE_POWER] = {NAMED("power"), "W", 2, 0, 20000, COMBINE_SUM, CHARTED},
     [ROLE_CLOCK] = {NAMED("clock"), "MHz", 0, 0, 10000, COMBINE_MEAN, CHARTED},
     [ROLE_MEMORY_CLOCK] = {NAMED("memory-clock"), "MHz", 0, 0, 40000, COMBINE_MEAN},

@@ -8,7 +8,8 @@ static void add_duration(struct tally *tally, double ms, uint64_t batches)
     for (int i = 1; i < tally->duration_count; i++)
         if (fabs(tally->durations[i].ms - ms) < fabs(nearest->ms - ms))
             nearest = &tally->durations[i];
-    if (tally->duration_count < TALLY_DURATIONS && (tally->duration_count == 0 || nearest->ms != ms))
+    if (tally->duration_count < TALLY_DURATIONS &&
+        (tally->duration_count == 0 || nearest->ms != ms))
         nearest = &tally->durations[tally->duration_count++];
     nearest->ms = fmax(nearest->ms, ms); /* when the table is full, a stall must still show */
     nearest->batches += batches;

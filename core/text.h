@@ -13,7 +13,8 @@ PRINTF_LIKE(3) void text_append(char *out, size_t size, const char *format, ...)
 __attribute__((format(printf, 3, 0))) void text_vformat(char *out, size_t size, const char *format,
                                                         va_list arguments);
 /* Appends to a list, with the separator unless the list is empty. */
-PRINTF_LIKE(4) void text_join(char *out, size_t size, const char *separator, const char *format, ...);
+PRINTF_LIKE(4)
+void text_join(char *out, size_t size, const char *separator, const char *format, ...);
 
 #define TEXT_SET(array, ...) text_format(array, sizeof(array), __VA_ARGS__)
 #define TEXT_COPY(array, source) text_format(array, sizeof(array), "%s", source)

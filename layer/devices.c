@@ -29,8 +29,10 @@ static void identify(struct device_clock *clock)
     driver->clGetDeviceInfo(clock->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     if (type & CL_DEVICE_TYPE_CPU)
         snprintf(clock->owner, sizeof clock->owner, "cpu");
-    else if (driver->clGetDeviceInfo(clock->device, QUERY_PCI_BUS_INFO, sizeof at, at, NULL) == CL_SUCCESS)
-        snprintf(clock->owner, sizeof clock->owner, "%04x:%02x:%02x.%x", at[0], at[1], at[2], at[3]);
+    else if (driver->clGetDeviceInfo(clock->device, QUERY_PCI_BUS_INFO, sizeof at, at, NULL) ==
+             CL_SUCCESS)
+        snprintf(clock->owner, sizeof clock->owner, "%04x:%02x:%02x.%x", at[0], at[1], at[2],
+                 at[3]);
 }
 
 struct device_clock *device_clock_of(cl_device_id device)
@@ -52,13 +54,17 @@ static double host_time_s(const struct device_clock *clock, cl_ulong stamp_ns)
     return clock->origin_s + (double)(int64_t)(stamp_ns - clock->origin_ns) * 1e-9;
 }
 
-bool device_time_command(struct device_clock *clock, cl_event event, double before_s, double after_s, struct span *span)
+bool device_time_command(struct device_clock *clock, cl_event event, double before_s,
+                         double after_s, struct span *span)
 {
-    static const cl_profiling_info moments[] = {CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_SUBMIT, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END};
+    static const cl_profiling_info moments[] = {
+        CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_SUBMIT, CL_PROFILING_COMMAND_START,
+        CL_PROFILING_COMMAND_END};
     double *const times[] = {&span->queued_s, &span->submitted_s, &span->started_s, &span->ended_s};
     cl_ulong stamps_ns[4];
     for (int i = 0; i < 4; i++)
-        if (driver->clGetEventProfilingInfo(event, moments[i], sizeof *stamps_ns, &stamps_ns[i], NULL) != CL_SUCCESS)
+        if (driver->clGetEventProfilingInfo(event, moments[i], sizeof *stamps_ns, &stamps_ns[i],
+                                            NULL) != CL_SUCCESS)
             return false;
     pthread_mutex_lock(&lock);
     double queued_s = host_time_s(clock, stamps_ns[0]);

@@ -41,4 +41,5 @@ void queues_collect(cl_command_queue waited_on);
 struct device_clock;
 struct device_clock *device_clock_of(cl_device_id device);
 /* Fills in owner and times. The device stamped the command between the host's two times. */
-bool device_time_command(struct device_clock *clock, cl_event event, double before_s, double after_s, struct span *span);
+bool device_time_command(struct device_clock *clock, cl_event event, double before_s,
+                         double after_s, struct span *span);

@@ -54,7 +54,9 @@ void outlet_send(struct span *spans, int count)
         spans[i].pid = pid;
     if (count > 0 && is_still_our_pipe()) {
         long lost = atomic_exchange(&dropped, 0);
-        if (lost > 0 && !write_spans(&(struct span){.kind = SPAN_DROPPED, .pid = pid, .amount = (double)lost}, 1, 0))
+        if (lost > 0 &&
+            !write_spans(&(struct span){.kind = SPAN_DROPPED, .pid = pid, .amount = (double)lost},
+                         1, 0))
             dropped += lost + count;
         else if (!write_spans(spans, count, PATIENCE_MS))
             dropped += count;

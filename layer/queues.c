@@ -73,7 +73,11 @@ void queue_created(cl_command_queue handle, cl_device_id device, bool is_in_orde
     struct queue *queue = clock ? malloc(sizeof *queue) : NULL;
     if (!queue)
         return;
-    *queue = (struct queue){.handle = handle, .clock = clock, .references = 1, .is_in_order = is_in_order, .collected_s = clock_now_s()};
+    *queue = (struct queue){.handle = handle,
+                            .clock = clock,
+                            .references = 1,
+                            .is_in_order = is_in_order,
+                            .collected_s = clock_now_s()};
     STAILQ_INIT(&queue->pending);
     pthread_mutex_lock(&lock);
     queue->number = queue_count++;
@@ -119,14 +123,18 @@ bool queue_is_busy(cl_command_queue handle)
  * On an in-order queue the commands cannot add up to more, either. */
 static void report_finished(const struct queue *queue, struct commands *commands, double woke_s)
 {
-    struct span spans[SPANS_PER_WRITE], timer = {.kind = SPAN_TIMER, .started_s = NAN, .ended_s = woke_s};
+    struct span spans[SPANS_PER_WRITE],
+        timer = {.kind = SPAN_TIMER, .started_s = NAN, .ended_s = woke_s};
     double first_queued_s = NAN, summed_s = 0;
     int count = 0;
-    for (struct command *command; (command = STAILQ_FIRST(commands)) && status_of(command->event) <= CL_COMPLETE;) {
+    for (struct command *command;
+         (command = STAILQ_FIRST(commands)) && status_of(command->event) <= CL_COMPLETE;) {
         struct span *span = &spans[count];
-        *span = (struct span){.kind = command->kind, .queue = queue->number, .amount = command->bytes};
+        *span =
+            (struct span){.kind = command->kind, .queue = queue->number, .amount = command->bytes};
         snprintf(span->name, sizeof span->name, "%s", command->name);
-        if (device_time_command(queue->clock, command->event, command->before_s, command->after_s, span)) {
+        if (device_time_command(queue->clock, command->event, command->before_s, command->after_s,
+                                span)) {
             timer.started_s = fmin(timer.started_s, command->before_s);
             first_queued_s = fmin(first_queued_s, span->queued_s);
             summed_s += queue->is_in_order ? span->ended_s - span->started_s : 0;
@@ -187,11 +195,16 @@ void queue_track(cl_command_queue handle, cl_event event, const struct enqueued 
     pthread_mutex_lock(&lock);
     struct queue *queue = command ? find_queue(handle) : NULL;
     if (queue) {
-        *command = (struct command){.event = event, .kind = enqueued->kind, .bytes = enqueued->bytes, .before_s = enqueued->before_s, .after_s = clock_now_s()};
+        *command = (struct command){.event = event,
+                                    .kind = enqueued->kind,
+                                    .bytes = enqueued->bytes,
+                                    .before_s = enqueued->before_s,
+                                    .after_s = clock_now_s()};
         memcpy(command->name, enqueued->name, name_size);
         STAILQ_INSERT_TAIL(&queue->pending, command, link);
         queue->last_event = event;
-        bool is_stale = STAILQ_FIRST(&queue->pending) != command && command->after_s - queue->collected_s > collect_after_s;
+        bool is_stale = STAILQ_FIRST(&queue->pending) != command &&
+                        command->after_s - queue->collected_s > collect_after_s;
         if (++queue->tracked >= COLLECT_AFTER_COMMANDS || is_stale)
             collect(queue, NAN);
     }

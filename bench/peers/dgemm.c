@@ -11,7 +11,8 @@ static double a[ELEMENTS], b[ELEMENTS], c[ELEMENTS];
 
 int main(int argc, char **argv)
 {
-    void (*dgemm)(int, int, int, int, int, int, double, const double *, int, const double *, int, double, double *, int);
+    void (*dgemm)(int, int, int, int, int, int, double, const double *, int, const double *, int,
+                  double, double *, int);
     void *library = dlopen("libopenblas.so.0", RTLD_NOW);
     if (!library || !(*(void **)&dgemm = dlsym(library, "cblas_dgemm")))
         return 1;
@@ -22,7 +23,8 @@ int main(int argc, char **argv)
     double seconds = argc > 1 ? strtod(argv[1], NULL) : 3, start_s = 0;
     int products = -1; /* the first warms up */
     do {
-        dgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, SIDE, SIDE, SIDE, 1, a, SIDE, b, SIDE, 0, c, SIDE);
+        dgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, SIDE, SIDE, SIDE, 1, a, SIDE, b, SIDE, 0, c,
+              SIDE);
         if (++products == 0)
             start_s = clock_now_s();
     } while (clock_now_s() - start_s < seconds);

@@ -25,32 +25,38 @@ static json_t *pick(const json_t *object, const char *keys)
     return picked;
 }
 
-static void add_figure(json_t *figures, const char *name, const char *aspect, const json_t *source, const char *key)
+static void add_figure(json_t *figures, const char *name, const char *aspect, const json_t *source,
+                       const char *key)
 {
     char title[96];
     if (!isnan(number_in(source, key)))
         json_object_set_new(figures, TEXT_SET(title, "%s %s", name, aspect),
-                            json_pack("{so so}", "value", clean(json_object_get(source, key)), "unit", clean(json_object_get(source, "unit"))));
+                            json_pack("{so so}", "value", clean(json_object_get(source, key)),
+                                      "unit", clean(json_object_get(source, "unit"))));
 }
 
 static json_t *device_brief(const json_t *device)
 {
-    static const char *const channels[] = {"temperature", "hotspot", "memory-temperature", "power", "clock"};
+    static const char *const channels[] = {"temperature", "hotspot", "memory-temperature", "power",
+                                           "clock"};
     json_t *brief = pick(device, "id kind name pci"), *figures = json_object();
-    json_t *facts = pick(json_object_get(device, "facts"),
-                         "driver driver_version vbios microcode opencl_version memory_bytes cpu_count governor "
-                         "default_power_limit_w outside_job");
+    json_t *facts =
+        pick(json_object_get(device, "facts"),
+             "driver driver_version vbios microcode opencl_version memory_bytes cpu_count governor "
+             "default_power_limit_w outside_job");
     char workloads[256] = "";
     FOR_EACH_ITEM (workload, json_object_get(device, "workloads")) {
         add_figure(figures, text_in(workload, "name"), "rate", workload, "rate");
-        TEXT_JOIN(workloads, ", ", "%s (%s)", text_in(workload, "name"), text_in(workload, "variant"));
+        TEXT_JOIN(workloads, ", ", "%s (%s)", text_in(workload, "name"),
+                  text_in(workload, "variant"));
     }
     for (int i = 0; i < COUNT_OF(channels); i++) {
         const json_t *channel = item_with(json_object_get(device, "channels"), "name", channels[i]);
         add_figure(figures, channels[i], "at idle", channel, "idle");
         add_figure(figures, channels[i], "under load", channel, "load");
     }
-    json_object_update_new(brief, json_pack("{so so ss}", "facts", facts, "figures", figures, "workloads", workloads));
+    json_object_update_new(
+        brief, json_pack("{so so ss}", "facts", facts, "figures", figures, "workloads", workloads));
     return brief;
 }
 
@@ -61,7 +67,8 @@ static json_t *describe_plan(const json_t *report)
     char text[160];
     double load_s = 0;
     FOR_EACH_ITEM (phase, json_object_get(report, "phases"))
-        load_s += text_is(text_in(phase, "kind"), "load") ? fmax(number_in(phase, "duration_s"), 0) : 0;
+        load_s +=
+            text_is(text_in(phase, "kind"), "load") ? fmax(number_in(phase, "duration_s"), 0) : 0;
     TEXT_SET(text, "%s with %s of load", text_in(plan, "name"), text_duration(load_s).text);
     if (number_in(plan, "intensity") < 100)
         TEXT_APPEND(text, " at %g %%", number_in(plan, "intensity"));
@@ -73,16 +80,22 @@ static json_t *describe_plan(const json_t *report)
 static json_t *brief_of(const json_t *report)
 {
     const json_t *host = json_object_get(report, "host");
-    json_t *brief = pick(report, "verdict headline outcome exit_status"), *devices = json_array(), *checks = json_array();
+    json_t *brief = pick(report, "verdict headline outcome exit_status"), *devices = json_array(),
+           *checks = json_array();
     json_t *facts = pick(host, "kernel os product bios power_source platform_profile");
     json_object_set_new(facts, "heatrun_version", clean(json_object_get(report, "version")));
     FOR_EACH_ITEM (device, json_object_get(report, "devices"))
-        if (!text_is(text_in(device, "kind"), "board") && !json_object_get(json_object_get(device, "facts"), "outside_job"))
+        if (!text_is(text_in(device, "kind"), "board") &&
+            !json_object_get(json_object_get(device, "facts"), "outside_job"))
             json_array_append_new(devices, device_brief(device));
     FOR_EACH_ITEM (check, json_object_get(report, "checks"))
-        json_array_append_new(checks, pick(check, is_finding(check) ? "id device status message advice" : "id device status"));
-    json_object_update_new(brief, json_pack("{so so so so so}", "host", clean(json_object_get(host, "hostname")), "plan",
-                                            describe_plan(report), "facts", facts, "devices", devices, "checks", checks));
+        json_array_append_new(checks,
+                              pick(check, is_finding(check) ? "id device status message advice"
+                                                            : "id device status"));
+    json_object_update_new(brief, json_pack("{so so so so so}", "host",
+                                            clean(json_object_get(host, "hostname")), "plan",
+                                            describe_plan(report), "facts", facts, "devices",
+                                            devices, "checks", checks));
     return brief;
 }
 
@@ -97,8 +110,10 @@ static json_t *load_report(const char *path, heatrun_error *error)
     json_t *report = json_load_file(path, 0, &cause);
     if (!report)
         fail(error, "%s: %s", path, cause.text);
-    else if (number_in(report, "schema") != REPORT_SCHEMA || !json_is_array(json_object_get(report, "devices")) ||
-             text_index(text_in(report, "verdict"), status_names, STATUS_COUNT) < STATUS_PASS || text_is(text_in(report, "mode"), "devices"))
+    else if (number_in(report, "schema") != REPORT_SCHEMA ||
+             !json_is_array(json_object_get(report, "devices")) ||
+             text_index(text_in(report, "verdict"), status_names, STATUS_COUNT) < STATUS_PASS ||
+             text_is(text_in(report, "mode"), "devices"))
         fail(error, "%s: not a run's report of schema %d", path, REPORT_SCHEMA);
     else
         return report;
@@ -109,7 +124,8 @@ static json_t *load_report(const char *path, heatrun_error *error)
 json_t *brief_read(const char *folder)
 {
     heatrun_error problem = {""};
-    struct path path = text_ends(folder, ".json") ? path_of("%s", folder) : path_of("%s/report.json", folder);
+    struct path path =
+        text_ends(folder, ".json") ? path_of("%s", folder) : path_of("%s/report.json", folder);
     bool has_report = text_ends(folder, ".json") || path_exists(folder, "report.json");
     json_t *report = has_report ? load_report(path.text, &problem) : NULL;
     /* An unfinished run has only its journal. */

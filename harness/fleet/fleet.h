@@ -17,8 +17,8 @@ json_t *brief_read(const char *folder);
 
 /* compare.c. `run` and `device` may be NULL. */
 PRINTF_LIKE(7)
-void fleet_note(struct fleet *fleet, enum status status, const char *id, const json_t *run, const json_t *device,
-                const char *advice, const char *format, ...);
+void fleet_note(struct fleet *fleet, enum status status, const char *id, const json_t *run,
+                const json_t *device, const char *advice, const char *format, ...);
 
 /* changes.c */
 json_t *list_changes(struct fleet *fleet, const json_t *before, const json_t *after);

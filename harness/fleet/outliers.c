@@ -18,10 +18,15 @@ static const struct rule {
     double least_share, least_amount;
     const char *advice;
 } rules[] = {
-    {" rate", -1, 0.05, 0, "It is slower than its peers. Read its throttle, full-load and link checks, and swap slots to tell the card from its place."},
-    {"temperature under load", +1, 0, 8, "It runs hotter than its peers. Check its airflow, its cooler and the inlet temperature."},
-    {"hotspot under load", +1, 0, 10, "It runs hotter than its peers. Check its cooler's mounting and paste."},
-    {"power under load", -1, 0.1, 5, "It draws less than its peers. Check its power limit and its clocks."},
+    {" rate", -1, 0.05, 0,
+     "It is slower than its peers. Read its throttle, full-load and link checks, and swap slots to "
+     "tell the card from its place."},
+    {"temperature under load", +1, 0, 8,
+     "It runs hotter than its peers. Check its airflow, its cooler and the inlet temperature."},
+    {"hotspot under load", +1, 0, 10,
+     "It runs hotter than its peers. Check its cooler's mounting and paste."},
+    {"power under load", -1, 0.1, 5,
+     "It draws less than its peers. Check its power limit and its clocks."},
     {"power at idle", +1, 0.5, 15, "It idles higher than its peers. Read its idles-down check."},
 };
 
@@ -41,11 +46,16 @@ static void join_groups(json_t *groups, json_t *run, json_t *device)
         char key[1024];
         if (!rule_for(title))
             continue;
-        TEXT_SET(key, "%s|%s|%s|%g|%s|%s", text_in(device, "kind"), text_in(device, "name"), text_in(device, "workloads"),
-                 number_in(json_object_get(device, "facts"), "cpu_count"), text_in(run, "plan"), title);
+        TEXT_SET(key, "%s|%s|%s|%g|%s|%s", text_in(device, "kind"), text_in(device, "name"),
+                 text_in(device, "workloads"),
+                 number_in(json_object_get(device, "facts"), "cpu_count"), text_in(run, "plan"),
+                 title);
         if (!json_object_get(groups, key))
-            json_object_set_new(groups, key, json_pack("{ss sO s[]}", "title", title, "unit", json_object_get(figure, "unit"), "members"));
-        json_array_append_new(json_object_get(json_object_get(groups, key), "members"), json_pack("[OOO]", json_object_get(figure, "value"), run, device));
+            json_object_set_new(groups, key,
+                                json_pack("{ss sO s[]}", "title", title, "unit",
+                                          json_object_get(figure, "unit"), "members"));
+        json_array_append_new(json_object_get(json_object_get(groups, key), "members"),
+                              json_pack("[OOO]", json_object_get(figure, "value"), run, device));
     }
 }
 
@@ -74,13 +84,16 @@ static void judge_group(struct fleet *fleet, const json_t *group)
     free(values);
     /* The largest of n healthy values lies about sqrt(2 ln n) deviations out. */
     double deviations = fmax(3.5, sqrt(2 * log(count)) + 0.2);
-    double tolerance = fmax(deviations * deviations_per_mad * mad, fmax(rule->least_share * median, rule->least_amount));
+    double tolerance = fmax(deviations * deviations_per_mad * mad,
+                            fmax(rule->least_share * median, rule->least_amount));
     FOR_EACH_ITEM (member, members) {
         double value = number_at(member, 0);
         if ((value - median) * rule->direction > tolerance)
-            fleet_note(fleet, STATUS_WARN, "outlier", json_array_get(member, 1), json_array_get(member, 2), rule->advice,
-                       "%s is %s; the median of %d like devices is %s (MAD %s)", title, amount_text(value, unit).text, count,
-                       amount_text(median, unit).text, amount_text(mad, unit).text);
+            fleet_note(fleet, STATUS_WARN, "outlier", json_array_get(member, 1),
+                       json_array_get(member, 2), rule->advice,
+                       "%s is %s; the median of %d like devices is %s (MAD %s)", title,
+                       amount_text(value, unit).text, count, amount_text(median, unit).text,
+                       amount_text(mad, unit).text);
     }
 }
 
@@ -88,7 +101,9 @@ void find_outliers(struct fleet *fleet)
 {
     json_t *groups = json_object(), *group;
     FOR_EACH_ITEM (run, fleet->runs)
-        FOR_EACH_ITEM (device, text_is(text_in(run, "outcome"), "complete") ? json_object_get(run, "devices") : NULL)
+        FOR_EACH_ITEM (device, text_is(text_in(run, "outcome"), "complete")
+                                   ? json_object_get(run, "devices")
+                                   : NULL)
             join_groups(groups, run, device);
     const char *key;
     json_object_foreach (groups, key, group)

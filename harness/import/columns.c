@@ -8,12 +8,31 @@
 #include <strings.h>
 #include <time.h>
 
-#define GPU(what, order) {COLUMN_CHANNEL, .device = DEVICE_GPU, .role = (what), .rank = (order)}
-#define CPU(what, order, limit) {COLUMN_CHANNEL, .device = DEVICE_CPU, .role = (what), .rank = (order), .limit_c = (limit)}
-#define BOARD(what) {COLUMN_CHANNEL, .device = DEVICE_BOARD, .role = (what)}
-#define REASON(bit) {COLUMN_CHANNEL, .device = DEVICE_GPU, .role = ROLE_THROTTLE, .rank = 1, .throttle_bit = (bit)}
-#define NUMBER(which) {COLUMN_NUMBER_FACT, .fact = (which)}
-#define WORDS(which) {COLUMN_TEXT_FACT, .fact = (which)}
+#define GPU(what, order)                                                                           \
+    {                                                                                              \
+        COLUMN_CHANNEL, .device = DEVICE_GPU, .role = (what), .rank = (order)                      \
+    }
+#define CPU(what, order, limit)                                                                    \
+    {                                                                                              \
+        COLUMN_CHANNEL, .device = DEVICE_CPU, .role = (what), .rank = (order), .limit_c = (limit)  \
+    }
+#define BOARD(what)                                                                                \
+    {                                                                                              \
+        COLUMN_CHANNEL, .device = DEVICE_BOARD, .role = (what)                                     \
+    }
+#define REASON(bit)                                                                                \
+    {                                                                                              \
+        COLUMN_CHANNEL, .device = DEVICE_GPU, .role = ROLE_THROTTLE, .rank = 1,                    \
+                        .throttle_bit = (bit)                                                      \
+    }
+#define NUMBER(which)                                                                              \
+    {                                                                                              \
+        COLUMN_NUMBER_FACT, .fact = (which)                                                        \
+    }
+#define WORDS(which)                                                                               \
+    {                                                                                              \
+        COLUMN_TEXT_FACT, .fact = (which)                                                          \
+    }
 #define REASONS "clocks_@(event|throttle)_reasons."
 
 /* The first match counts. */
@@ -58,7 +77,8 @@ static const struct {
     {"pcie.link.gen.hostmax", NUMBER(FACT_SLOT_MAX_GENERATION)},
     {"pcie.link.width.max", NUMBER(FACT_LINK_MAX_WIDTH)},
     {"@(ecc.errors.corrected.*.total|remapped_rows.correctable)", GPU(ROLE_CORRECTED_ERRORS, 0)},
-    {"@(ecc.errors.uncorrected.*.total|remapped_rows.uncorrectable)", GPU(ROLE_UNCORRECTED_ERRORS, 0)},
+    {"@(ecc.errors.uncorrected.*.total|remapped_rows.uncorrectable)",
+     GPU(ROLE_UNCORRECTED_ERRORS, 0)},
     {"remapped_rows.@(pending|failure)", {.use = COLUMN_ROW_REMAP}},
     /* s-tui. A log does not name its CPU, so the limits are those of the hottest-running models. */
     {"temp:@(package|physical)*", CPU(ROLE_TEMPERATURE, 3, 105)},
@@ -93,7 +113,8 @@ struct column column_named(const char *heading)
 
 static bool is_no_reading(const char *cell)
 {
-    static const char *const words[] = {"", "-", "N/A", "NA", "#N/A", "NaN", "None", "null", "Unknown", "Not Supported", "ERR!"};
+    static const char *const words[] = {
+        "", "-", "N/A", "NA", "#N/A", "NaN", "None", "null", "Unknown", "Not Supported", "ERR!"};
     return cell[0] == '[' || text_index(cell, words, COUNT_OF(words)) >= 0;
 }
 
@@ -127,7 +148,8 @@ static bool read_number(const char *cell, bool is_whole_quantity, double *value)
 
 static bool read_flag(const char *cell, double *value)
 {
-    static const char *const words[] = {"Not Active", "Active", "No", "Yes", "0", "1", "false", "true"};
+    static const char *const words[] = {"Not Active", "Active", "No",    "Yes",
+                                        "0",          "1",      "false", "true"};
     int index = text_index(cell, words, COUNT_OF(words));
     *value = index % 2;
     return index >= 0;
@@ -146,13 +168,15 @@ bool column_value(const struct column *column, const char *cell, double *value)
     }
     if (is_channel && column->role == ROLE_THROTTLE) {
         char *end;
-        *value = throttle_from_nvidia(strtoull(cell, &end, strncasecmp(cell, "0x", 2) == 0 ? 16 : 10));
+        *value =
+            throttle_from_nvidia(strtoull(cell, &end, strncasecmp(cell, "0x", 2) == 0 ? 16 : 10));
         return !*end;
     }
     if (is_channel && column->role == ROLE_PSTATE && toupper((unsigned char)cell[0]) == 'P')
         cell++;
-    bool is_whole_quantity = is_channel ? role_table[column->role].decimals == 0 && column->role != ROLE_UTILIZATION
-                                        : column->fact != FACT_DEFAULT_POWER_LIMIT_W;
+    bool is_whole_quantity =
+        is_channel ? role_table[column->role].decimals == 0 && column->role != ROLE_UTILIZATION
+                   : column->fact != FACT_DEFAULT_POWER_LIMIT_W;
     bool is_number = read_number(cell, is_whole_quantity, value);
     if (is_channel && column->role == ROLE_MEMORY_TEMPERATURE && *value == 0)
         *value = NAN;
@@ -185,7 +209,8 @@ double cell_time_of_day_s(const char *cell)
 double cell_day(const char *cell)
 {
     struct tm date = {0};
-    if (strspn(cell, "0123456789") != 4 || (!strptime(cell, "%Y/%m/%d", &date) && !strptime(cell, "%Y-%m-%d", &date)))
+    if (strspn(cell, "0123456789") != 4 ||
+        (!strptime(cell, "%Y/%m/%d", &date) && !strptime(cell, "%Y-%m-%d", &date)))
         return NAN;
     return (double)timegm(&date) / 86400;
 }

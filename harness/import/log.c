@@ -48,7 +48,8 @@ static json_t *make_header(const struct log *log)
 static bool take_row(struct log *log, int device, heatrun_error *error)
 {
     const struct survey *survey = &log->survey;
-    for (const struct placed_offer *placed = survey->offers; placed < survey->offers + survey->offer_count; placed++)
+    for (const struct placed_offer *placed = survey->offers;
+         placed < survey->offers + survey->offer_count; placed++)
         if ((!survey->is_of_gpus || placed->device == device) &&
             !survey_cell(&log->table, placed->offer.slot, &log->values[placed->channel], error))
             return false;
@@ -71,7 +72,8 @@ static json_t *next_sample(struct log *log, heatrun_error *error)
             continue;
         bool is_timed = log_clock_advance(&log->clock, survey, &log->table);
         if (index_set_count(&seen) == 0)
-            log->sample_s = is_timed ? log->clock.elapsed_s : log->sample_s + (log->sample_count > 0) * survey->interval_s;
+            log->sample_s = is_timed ? log->clock.elapsed_s
+                                     : log->sample_s + (log->sample_count > 0) * survey->interval_s;
         index_set_add(&seen, device);
         if (!take_row(log, device, error))
             return NULL;

@@ -32,7 +32,8 @@ static int find_column(const struct table *table, enum column_use use, int fact)
 
 static int find_identity_column(const struct table *table)
 {
-    const int candidates[] = {find_column(table, COLUMN_INDEX, NONE), find_column(table, COLUMN_PCI, NONE),
+    const int candidates[] = {find_column(table, COLUMN_INDEX, NONE),
+                              find_column(table, COLUMN_PCI, NONE),
                               find_column(table, COLUMN_TEXT_FACT, FACT_UUID),
                               find_column(table, COLUMN_TEXT_FACT, FACT_NAME)};
     for (int i = 0; i < COUNT_OF(candidates); i++)
@@ -46,7 +47,8 @@ static void row_identity(const struct survey *survey, const struct table *table,
     int column = survey->identity_column;
     double index;
     text_format(identity, 64, "%s", column == NONE ? "" : table->cells[column]);
-    if (column != NONE && table->columns[column].use == COLUMN_INDEX && column_value(&table->columns[column], identity, &index))
+    if (column != NONE && table->columns[column].use == COLUMN_INDEX &&
+        column_value(&table->columns[column], identity, &index))
         text_format(identity, 64, "%g", index);
     text_slug(identity);
 }
@@ -66,11 +68,13 @@ bool survey_cell(const struct table *table, int column, double *value, heatrun_e
     if (column_value(&table->columns[column], table->cells[column], value))
         return true;
     *value = NAN;
-    return !table->lines.is_whole || fail(error, "line %ld: '%s' under %s is no reading", table->lines.number,
-                                          table->cells[column], table->columns[column].name);
+    return !table->lines.is_whole ||
+           fail(error, "line %ld: '%s' under %s is no reading", table->lines.number,
+                table->cells[column], table->columns[column].name);
 }
 
-bool log_clock_advance(struct log_clock *clock, const struct survey *survey, const struct table *table)
+bool log_clock_advance(struct log_clock *clock, const struct survey *survey,
+                       const struct table *table)
 {
     const char *cell = survey->time_column == NONE ? "" : table->cells[survey->time_column];
     double time_of_day_s = cell_time_of_day_s(cell), day = cell_day(cell);
@@ -95,11 +99,13 @@ static bool take_row(struct subject *subject, const struct table *table, heatrun
     for (int i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
         double value = NAN;
-        if (column->use == COLUMN_TEXT_FACT && table->cells[i][0] != '[' && !fact_is_known(&subject->facts, column->fact))
+        if (column->use == COLUMN_TEXT_FACT && table->cells[i][0] != '[' &&
+            !fact_is_known(&subject->facts, column->fact))
             fact_set_text(&subject->facts, column->fact, "%s", table->cells[i]);
         else if (column->use == COLUMN_PCI)
             pci_address_parse(table->cells[i], subject->pci);
-        else if (column->use >= COLUMN_INDEX && column->use != COLUMN_TEXT_FACT && !survey_cell(table, i, &value, error))
+        else if (column->use >= COLUMN_INDEX && column->use != COLUMN_TEXT_FACT &&
+                 !survey_cell(table, i, &value, error))
             return false;
         if (isnan(value))
             continue;
@@ -108,9 +114,12 @@ static bool take_row(struct subject *subject, const struct table *table, heatrun
             subject->index = value;
         /* Of the link's two maxima, the lower allows for the slot. */
         if (column->use == COLUMN_NUMBER_FACT && subject->rows == 1)
-            fact_set_number(&subject->facts, column->fact, fmin(value, fact_number(&subject->facts, column->fact)));
-        if (column->use == COLUMN_ROW_REMAP && value > 0 && !text_is(fact_text(&subject->facts, FACT_ROW_REMAP), "failed"))
-            fact_set_text(&subject->facts, FACT_ROW_REMAP, text_ends(column->name, "pending") ? "pending" : "failed");
+            fact_set_number(&subject->facts, column->fact,
+                            fmin(value, fact_number(&subject->facts, column->fact)));
+        if (column->use == COLUMN_ROW_REMAP && value > 0 &&
+            !text_is(fact_text(&subject->facts, FACT_ROW_REMAP), "failed"))
+            fact_set_text(&subject->facts, FACT_ROW_REMAP,
+                          text_ends(column->name, "pending") ? "pending" : "failed");
         if (column->use == COLUMN_MARGIN)
             margin_c = value;
         if (column->use == COLUMN_CHANNEL && column->role == ROLE_TEMPERATURE)
@@ -144,45 +153,58 @@ static bool read_rows(const struct survey *survey, struct table *table, struct s
         struct subject *subject = find_subject(subjects, identity);
         if (!subject)
             return fail(error, "line %ld is past the limit of %d GPUs", table->lines.number, known);
-        if (known > 0 && subjects->count > known && !table->lines.is_whole && survey->identity_column == table->column_count - 1) {
+        if (known > 0 && subjects->count > known && !table->lines.is_whole &&
+            survey->identity_column == table->column_count - 1) {
             subjects->count--; /* a cut name is no new GPU */
             break;
         }
         if (!take_row(subject, table, error))
             return false;
         double before_s = subjects->clock.elapsed_s;
-        if (log_clock_advance(&subjects->clock, survey, table) && fmod(subjects->clock.time_of_day_s, 1) != 0)
-            subjects->close_rows += subjects->rows > 0 && subjects->clock.elapsed_s - before_s < 0.02;
+        if (log_clock_advance(&subjects->clock, survey, table) &&
+            fmod(subjects->clock.time_of_day_s, 1) != 0)
+            subjects->close_rows +=
+                subjects->rows > 0 && subjects->clock.elapsed_s - before_s < 0.02;
         subjects->rows++;
     }
-    return !error->message[0] && (subjects->rows > 0 || fail(error, "the log has a header but no whole rows"));
+    return !error->message[0] &&
+           (subjects->rows > 0 || fail(error, "the log has a header but no whole rows"));
 }
 
 /* Rows that come in bursts are several GPUs'. Mixed together, a healthy one would hide a faulty. */
-static bool can_tell_gpus_apart(const struct survey *survey, const struct table *table, const struct subjects *subjects)
+static bool can_tell_gpus_apart(const struct survey *survey, const struct table *table,
+                                const struct subjects *subjects)
 {
     int column = survey->identity_column;
-    if (!survey->is_of_gpus || (column != NONE && (table->columns[column].fact != FACT_NAME || subjects->count > 1)))
+    if (!survey->is_of_gpus ||
+        (column != NONE && (table->columns[column].fact != FACT_NAME || subjects->count > 1)))
         return true;
     double rows = (double)subjects->rows;
-    return rows < 6 || (double)subjects->close_rows < 0.35 * rows || subjects->clock.elapsed_s / rows < 0.04;
+    return rows < 6 || (double)subjects->close_rows < 0.35 * rows ||
+           subjects->clock.elapsed_s / rows < 0.04;
 }
 
 static int compare_subjects(const void *left, const void *right)
 {
     const struct subject *a = left, *b = right;
-    return a->index < b->index ? -1 : a->index > b->index ? 1 : a->pci[0] ? strcmp(a->pci, b->pci) : 0;
+    return a->index < b->index   ? -1
+           : a->index > b->index ? 1
+           : a->pci[0]           ? strcmp(a->pci, b->pci)
+                                 : 0;
 }
 
-static void offer_columns(struct survey *survey, const struct table *table, const struct subject *subject, int device)
+static void offer_columns(struct survey *survey, const struct table *table,
+                          const struct subject *subject, int device)
 {
     for (int i = 0; i < table->column_count && survey->offer_count < MAX_CHANNELS; i++) {
         const struct column *column = &table->columns[i];
-        if (column->use != COLUMN_CHANNEL || column->device != survey->machine.devices[device].kind || !subject->has_reading[i])
+        if (column->use != COLUMN_CHANNEL ||
+            column->device != survey->machine.devices[device].kind || !subject->has_reading[i])
             continue;
         struct placed_offer *placed = &survey->offers[survey->offer_count++];
         *placed = (struct placed_offer){
-            .offer = {.slot = i, .rank = column->rank, .channel = {.role = column->role}}, .device = device};
+            .offer = {.slot = i, .rank = column->rank, .channel = {.role = column->role}},
+            .device = device};
         /* A column that was asked for twice must not be added to itself. */
         for (int twin = 0; twin < i && survey->is_of_gpus; twin++)
             if (text_is(table->columns[twin].name, column->name))
@@ -192,8 +214,9 @@ static void offer_columns(struct survey *survey, const struct table *table, cons
         TEXT_COPY(channel->label, colon ? colon + 1 : column->name);
         TEXT_COPY(channel->name, channel->label);
         if (column->role == ROLE_TEMPERATURE)
-            channel->limit = survey->is_of_gpus ? temperature_limit_of(subject->slowdown_c + 2, true, "the log")
-                                                : temperature_limit_of(column->limit_c, true, "table for logs");
+            channel->limit = survey->is_of_gpus
+                                 ? temperature_limit_of(subject->slowdown_c + 2, true, "the log")
+                                 : temperature_limit_of(column->limit_c, true, "table for logs");
     }
 }
 
@@ -204,8 +227,8 @@ static const char *absence(const struct device *device, enum role role)
     return "not in the log";
 }
 
-static bool add_device(struct survey *survey, const struct table *table, const struct subject *subject,
-                       enum device_kind kind, const char *id)
+static bool add_device(struct survey *survey, const struct table *table,
+                       const struct subject *subject, enum device_kind kind, const char *id)
 {
     int index = survey->machine.device_count;
     struct device *device = machine_add_device(&survey->machine, kind, id);
@@ -245,12 +268,14 @@ bool survey_log(struct survey *survey, struct table *table, heatrun_error *error
     survey->identity_column = survey->is_of_gpus ? find_identity_column(table) : NONE;
     survey->offers = calloc(MAX_CHANNELS, sizeof *survey->offers);
     struct subjects *subjects = calloc(1, sizeof *subjects);
-    bool is_sound = survey->offers && subjects ? read_rows(survey, table, subjects, error) : fail(error, "out of memory");
+    bool is_sound = survey->offers && subjects ? read_rows(survey, table, subjects, error)
+                                               : fail(error, "out of memory");
     if (is_sound && subjects) {
         double span_s = subjects->clock.elapsed_s;
         survey->interval_s = span_s > 0 ? span_s / fmax((double)subjects->items[0].rows - 1, 1) : 1;
         if (!can_tell_gpus_apart(survey, table, subjects))
-            is_sound = fail(error, "the rows seem to be of several GPUs, and no column tells them apart: add index to --query-gpu");
+            is_sound = fail(error, "the rows seem to be of several GPUs, and no column tells them "
+                                   "apart: add index to --query-gpu");
         else if (!add_devices(survey, table, subjects))
             is_sound = fail(error, "the log is past the limit of %d channels", MAX_CHANNELS);
     }

@@ -29,4 +29,5 @@ int survey_row_device(const struct survey *survey, const struct table *table);
 /* Reads a cell of the current row. Any cell of a cut last line may be unreadable. */
 bool survey_cell(const struct table *table, int column, double *value, heatrun_error *error);
 /* Moves the clock to the current row; false if the row has no time. */
-bool log_clock_advance(struct log_clock *clock, const struct survey *survey, const struct table *table);
+bool log_clock_advance(struct log_clock *clock, const struct survey *survey,
+                       const struct table *table);

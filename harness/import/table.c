@@ -71,9 +71,10 @@ static bool take_as_header(struct table *table)
 static bool is_within_limits(const struct table *table, heatrun_error *error)
 {
     if (table->lines.is_too_long)
-        return fail(error, "line %ld is past the limit of %d bytes", table->lines.number, MAX_LOG_LINE_BYTES);
-    return !table->has_too_many_cells ||
-           fail(error, "line %ld is past the limit of %d columns", table->lines.number, MAX_LOG_COLUMNS);
+        return fail(error, "line %ld is past the limit of %d bytes", table->lines.number,
+                    MAX_LOG_LINE_BYTES);
+    return !table->has_too_many_cells || fail(error, "line %ld is past the limit of %d columns",
+                                              table->lines.number, MAX_LOG_COLUMNS);
 }
 
 bool table_open(struct table *table, FILE *file, heatrun_error *error)
@@ -109,7 +110,8 @@ static int count_filled_cells(const struct table *table)
 static bool repeats_header(const struct table *table)
 {
     for (int i = 0; i < table->column_count; i++)
-        if (i >= table->cell_count || !text_is(column_named(table->cells[i]).name, table->columns[i].name))
+        if (i >= table->cell_count ||
+            !text_is(column_named(table->cells[i]).name, table->columns[i].name))
             return false;
     return true;
 }
@@ -132,7 +134,8 @@ bool table_next_row(struct table *table, heatrun_error *error)
             return false;
         int filled = count_filled_cells(table);
         bool is_remark = filled <= 1 && table->column_count > 1;
-        if (strcasestr(lines->text, "GPU is lost") || strcasestr(lines->text, "Unable to determine the device handle")) {
+        if (strcasestr(lines->text, "GPU is lost") ||
+            strcasestr(lines->text, "Unable to determine the device handle")) {
             TEXT_SET(table->lost_notice, "line %ld says: %s", lines->number, lines->text);
             continue;
         }
@@ -142,12 +145,16 @@ bool table_next_row(struct table *table, heatrun_error *error)
         if (is_header_like(table)) {
             if (repeats_header(table) || !lines->is_whole)
                 continue;
-            return fail(error, "line %ld starts another log, with other columns: report each on its own", lines->number);
+            return fail(error,
+                        "line %ld starts another log, with other columns: report each on its own",
+                        lines->number);
         }
         while (table->cell_count > table->column_count && !table->cells[table->cell_count - 1][0])
             table->cell_count--;
         if (table->cell_count > table->column_count)
-            return fail(error, "line %ld has %d cells under %d headings; decimal commas need semicolons between the cells",
+            return fail(error,
+                        "line %ld has %d cells under %d headings; decimal commas need semicolons "
+                        "between the cells",
                         lines->number, table->cell_count, table->column_count);
         /* A logger that was killed and started again leaves a short row in the middle. */
         if (table->cell_count == table->column_count)

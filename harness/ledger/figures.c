@@ -12,8 +12,11 @@ bool phase_loads(const struct ledger *ledger, int phase, int device)
     if (ledger->plan.mode != MODE_BURN || subject->kind == DEVICE_BOARD)
         return planned->kind == PHASE_LOAD;
     /* If only opencl0 is selected, its load is the CPU's. */
-    int opencl = subject->kind == DEVICE_CPU && !subject->is_selected ? machine_find_kind(machine, DEVICE_OPENCL) : NONE;
-    return phase_workloads(planned, opencl == NONE ? subject : &machine->devices[opencl])[0] != '\0';
+    int opencl = subject->kind == DEVICE_CPU && !subject->is_selected
+                     ? machine_find_kind(machine, DEVICE_OPENCL)
+                     : NONE;
+    return phase_workloads(planned, opencl == NONE ? subject : &machine->devices[opencl])[0] !=
+           '\0';
 }
 
 struct index_set idle_phases(const struct ledger *ledger)
@@ -34,7 +37,8 @@ struct index_set load_phases(const struct ledger *ledger, int device)
     return phases;
 }
 
-struct summary channel_summary(const struct ledger *ledger, int channel, const struct index_set *phases)
+struct summary channel_summary(const struct ledger *ledger, int channel,
+                               const struct index_set *phases)
 {
     struct histogram merged = {0};
     const struct histogram *result = &merged;
@@ -48,7 +52,8 @@ struct summary channel_summary(const struct ledger *ledger, int channel, const s
     }
     struct summary summary = {0, NAN, NAN, NAN};
     if (result->count > 0)
-        summary = (struct summary){result->count, histogram_median(result), result->lowest, result->highest};
+        summary = (struct summary){result->count, histogram_median(result), result->lowest,
+                                   result->highest};
     histogram_release(&merged);
     return summary;
 }
@@ -80,7 +85,8 @@ const char *channel_absence(const struct ledger *ledger, int channel)
         return subject->reason;
     if (stats->readings == 0)
         return "the sensor gives no reading";
-    return role_table[subject->role].is_counter ? "a counter has no median" : "no sample in that phase";
+    return role_table[subject->role].is_counter ? "a counter has no median"
+                                                : "no sample in that phase";
 }
 
 double ledger_latest(const struct ledger *ledger, int device, enum role role)
@@ -89,9 +95,11 @@ double ledger_latest(const struct ledger *ledger, int device, enum role role)
     return channel == NONE ? NAN : ledger->channels[channel].latest;
 }
 
-double ledger_median(const struct ledger *ledger, int device, enum role role, const struct index_set *phases)
+double ledger_median(const struct ledger *ledger, int device, enum role role,
+                     const struct index_set *phases)
 {
-    return channel_summary(ledger, ledger->machine.devices[device].main_channel[role], phases).median;
+    return channel_summary(ledger, ledger->machine.devices[device].main_channel[role], phases)
+        .median;
 }
 
 bool ledger_has(const struct ledger *ledger, int device, enum role role)
@@ -137,7 +145,8 @@ double ramp_time_s(const struct ledger *ledger, int device)
 {
     const struct device_stats *stats = &ledger->devices[device];
     struct index_set idle = idle_phases(ledger), first_load = {0};
-    for (int phase = 0; phase < ledger->plan.phase_count && index_set_count(&first_load) == 0; phase++)
+    for (int phase = 0; phase < ledger->plan.phase_count && index_set_count(&first_load) == 0;
+         phase++)
         if (phase_loads(ledger, phase, device))
             index_set_add(&first_load, phase);
     bool has_power = !isnan(ledger_median(ledger, device, ROLE_POWER, &first_load));
@@ -145,7 +154,8 @@ double ramp_time_s(const struct ledger *ledger, int device)
     double from = known_or(ledger_median(ledger, device, role, &idle), 0);
     double to = ledger_median(ledger, device, role, &first_load);
     for (int i = 0; i < stats->ramp_count && to > from; i++)
-        if ((has_power ? stats->ramp[i].power_w : stats->ramp[i].clock_mhz) >= from + 0.9 * (to - from))
+        if ((has_power ? stats->ramp[i].power_w : stats->ramp[i].clock_mhz) >=
+            from + 0.9 * (to - from))
             return stats->ramp[i].after_s;
     return NAN;
 }
@@ -158,7 +168,8 @@ double return_time_s(const struct ledger *ledger, int device)
 int thermal_device(const struct machine *machine, int device, bool has_own_temperature)
 {
     const struct device *subject = &machine->devices[device];
-    bool is_in_package = subject->kind == DEVICE_OPENCL || fact_is_true(&subject->facts, FACT_INTEGRATED);
+    bool is_in_package =
+        subject->kind == DEVICE_OPENCL || fact_is_true(&subject->facts, FACT_INTEGRATED);
     int cpu = machine_find_kind(machine, DEVICE_CPU);
     return is_in_package && !has_own_temperature && cpu != NONE ? cpu : device;
 }

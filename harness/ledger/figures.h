@@ -13,7 +13,8 @@ struct index_set idle_phases(const struct ledger *ledger);
 struct index_set load_phases(const struct ledger *ledger, int device);
 
 /* `channel` may be NONE. */
-struct summary channel_summary(const struct ledger *ledger, int channel, const struct index_set *phases);
+struct summary channel_summary(const struct ledger *ledger, int channel,
+                               const struct index_set *phases);
 /* Over all phases, which leaves out warm-up. For a log, over all samples. */
 double channel_peak(const struct ledger *ledger, int channel);
 /* Why the channel has no figure. */
@@ -21,7 +22,8 @@ const char *channel_absence(const struct ledger *ledger, int channel);
 
 /* These read the device's main channel in a role. */
 double ledger_latest(const struct ledger *ledger, int device, enum role role);
-double ledger_median(const struct ledger *ledger, int device, enum role role, const struct index_set *phases);
+double ledger_median(const struct ledger *ledger, int device, enum role role,
+                     const struct index_set *phases);
 bool ledger_has(const struct ledger *ledger, int device, enum role role);
 /* From sleep residency where there is no utilisation. */
 double latest_utilization(const struct ledger *ledger, int device);

@@ -47,7 +47,8 @@ void histogram_add(struct histogram *histogram, double value, double count, int 
     if (at == histogram->bin_count || histogram->bins[at].key != key) {
         if (histogram->bin_count == histogram->capacity) {
             int capacity = histogram->capacity * 2 + 1;
-            struct histogram_bin *bins = reallocarray(histogram->bins, (size_t)capacity, sizeof *bins);
+            struct histogram_bin *bins =
+                reallocarray(histogram->bins, (size_t)capacity, sizeof *bins);
             if (!bins)
                 return;
             histogram->bins = bins;
@@ -71,7 +72,8 @@ void histogram_add(struct histogram *histogram, double value, double count, int 
 void histogram_merge(struct histogram *total, const struct histogram *more)
 {
     for (int i = 0; i < more->bin_count; i++)
-        histogram_add(total, more->bins[i].sum / more->bins[i].count, more->bins[i].count, 4 * FINE_BINS);
+        histogram_add(total, more->bins[i].sum / more->bins[i].count, more->bins[i].count,
+                      4 * FINE_BINS);
     if (more->count > 0) {
         total->lowest = fmin(total->lowest, more->lowest);
         total->highest = fmax(total->highest, more->highest);

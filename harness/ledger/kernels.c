@@ -23,7 +23,8 @@ void kernels_free(struct kernel_profile *profile)
     free(profile);
 }
 
-static void close_stretch(struct kernel_profile *profile, const struct ledger *ledger, struct stretch *stretch)
+static void close_stretch(struct kernel_profile *profile, const struct ledger *ledger,
+                          struct stretch *stretch)
 {
     if (stretch->kernel == NONE)
         return;
@@ -33,7 +34,8 @@ static void close_stretch(struct kernel_profile *profile, const struct ledger *l
     if (stretch->is_shared) {
         kernel->overlapped_s += stretch->busy_s;
     } else if (length_s >= SHORTEST_METERED_S && stretch->busy_s >= least_duty * length_s) {
-        double power_w = meter_mean_power_w(ledger->meter, kernel->device, stretch->start_s + sensor_lag_s, stretch->end_s);
+        double power_w = meter_mean_power_w(ledger->meter, kernel->device,
+                                            stretch->start_s + sensor_lag_s, stretch->end_s);
         if (!isnan(power_w)) {
             kernel->metered_s += stretch->busy_s;
             kernel->metered_joules += power_w * stretch->busy_s;
@@ -49,13 +51,15 @@ static void follow_kernel(struct kernel_profile *profile, const struct ledger *l
     if (stretch->kernel != command->kernel || command->start_s - stretch->end_s > longest_pause_s) {
         double end_s = stretch->end_s;
         close_stretch(profile, ledger, stretch);
-        *stretch = (struct stretch){command->kernel, command->start_s, shares ? end_s : 0, 0, shares};
+        *stretch =
+            (struct stretch){command->kernel, command->start_s, shares ? end_s : 0, 0, shares};
     }
     stretch->end_s = fmax(stretch->end_s, command->end_s);
     stretch->busy_s += command->end_s - command->start_s;
 }
 
-static void sweep_command(struct kernel_profile *profile, const struct ledger *ledger, const struct command *command)
+static void sweep_command(struct kernel_profile *profile, const struct ledger *ledger,
+                          const struct command *command)
 {
     struct sweep_line *line = &profile->lines[command->device + 1];
     if (command->start_s < line->start_s)
@@ -63,7 +67,8 @@ static void sweep_command(struct kernel_profile *profile, const struct ledger *l
     double overlap_end_s = fmin(command->end_s, line->busy_until_s);
     bool overlaps = command->queue != line->last_queue && overlap_end_s > command->start_s;
     if (overlaps) {
-        profile->overlap_s += fmax(overlap_end_s - fmax(command->start_s, line->overlap_until_s), 0);
+        profile->overlap_s +=
+            fmax(overlap_end_s - fmax(command->start_s, line->overlap_until_s), 0);
         line->overlap_until_s = fmax(line->overlap_until_s, overlap_end_s);
     }
     if (command->end_s > line->busy_until_s) {
@@ -88,7 +93,8 @@ static void sweep_earliest(struct kernel_profile *profile, const struct ledger *
     for (int i = 0; i < count; i++)
         sweep_command(profile, ledger, &profile->window[i]);
     profile->waiting -= count;
-    memmove(profile->window, profile->window + count, (size_t)profile->waiting * sizeof *profile->window);
+    memmove(profile->window, profile->window + count,
+            (size_t)profile->waiting * sizeof *profile->window);
 }
 
 void kernels_finish(struct kernel_profile *profile, const struct ledger *ledger)
@@ -103,8 +109,8 @@ static int count_call(struct kernel_profile *profile, const char *name, int devi
     char safe_name[sizeof profile->kernels->name];
     TEXT_COPY(safe_name, name);
     int index = 0;
-    while (index < profile->kernel_count &&
-           (profile->kernels[index].device != device || !text_is(profile->kernels[index].name, safe_name)))
+    while (index < profile->kernel_count && (profile->kernels[index].device != device ||
+                                             !text_is(profile->kernels[index].name, safe_name)))
         index++;
     bool is_overflow = index >= MAX_KERNEL_NAMES - 1;
     struct kernel_stats *kernel = &profile->kernels[is_overflow ? MAX_KERNEL_NAMES - 1 : index];
@@ -120,7 +126,8 @@ static int count_call(struct kernel_profile *profile, const char *name, int devi
     return (int)(kernel - profile->kernels);
 }
 
-static void await_sweep(struct kernel_profile *profile, const struct ledger *ledger, struct command command)
+static void await_sweep(struct kernel_profile *profile, const struct ledger *ledger,
+                        struct command command)
 {
     int known = 0;
     while (known < profile->queue_count && profile->queues[known] != command.queue)
@@ -132,7 +139,8 @@ static void await_sweep(struct kernel_profile *profile, const struct ledger *led
         sweep_earliest(profile, ledger, SWEEP_WINDOW / 2);
 }
 
-void kernels_add_span(struct kernel_profile *profile, const struct ledger *ledger, const json_t *item)
+void kernels_add_span(struct kernel_profile *profile, const struct ledger *ledger,
+                      const json_t *item)
 {
     const char *name = json_string_value(json_array_get(item, SPAN_NAME));
     struct command command = {
@@ -143,10 +151,12 @@ void kernels_add_span(struct kernel_profile *profile, const struct ledger *ledge
         .device = index_of(json_array_get(item, SPAN_DEVICE), ledger->machine.device_count),
         .kernel = NONE,
     };
-    double seconds = command.end_s - command.start_s, amount = fmax(number_at(item, SPAN_AMOUNT), 0);
+    double seconds = command.end_s - command.start_s,
+           amount = fmax(number_at(item, SPAN_AMOUNT), 0);
     if (!name || !(seconds >= 0))
         return;
-    switch (text_index(json_string_value(json_array_get(item, SPAN_KIND)), span_kind_names, SPAN_KIND_COUNT)) {
+    switch (text_index(json_string_value(json_array_get(item, SPAN_KIND)), span_kind_names,
+                       SPAN_KIND_COUNT)) {
     case SPAN_KERNEL:
         command.kernel = count_call(profile, name, command.device, seconds);
         await_sweep(profile, ledger, command);

@@ -52,5 +52,6 @@ struct kernel_profile {
 
 struct kernel_profile *kernels_new(void);
 void kernels_free(struct kernel_profile *profile);
-void kernels_add_span(struct kernel_profile *profile, const struct ledger *ledger, const json_t *item);
+void kernels_add_span(struct kernel_profile *profile, const struct ledger *ledger,
+                      const json_t *item);
 void kernels_finish(struct kernel_profile *profile, const struct ledger *ledger);

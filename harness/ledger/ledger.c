@@ -43,13 +43,15 @@ static bool open_statistics(struct ledger *ledger)
     ledger->outcome = OUTCOME_RUNNING;
     for (int i = 0; i < MAX_PHASES; i++)
         ledger->phase_times[i] = (struct phase_times){NAN, NAN, NAN};
-    bool has_memory = (ledger->channels = calloc((size_t)machine->channel_count + 1, sizeof *ledger->channels));
+    bool has_memory =
+        (ledger->channels = calloc((size_t)machine->channel_count + 1, sizeof *ledger->channels));
     for (int i = 0; has_memory && i < machine->channel_count; i++)
         has_memory = open_channel(ledger, i);
     for (int i = 0; has_memory && i < machine->device_count; i++)
         has_memory = open_device(ledger, &ledger->devices[i]);
-    return has_memory && (ledger->plan.mode != MODE_METER ||
-                          ((ledger->meter = meter_new(machine)) && (ledger->kernels = kernels_new())));
+    return has_memory &&
+           (ledger->plan.mode != MODE_METER ||
+            ((ledger->meter = meter_new(machine)) && (ledger->kernels = kernels_new())));
 }
 
 struct ledger *ledger_new(const json_t *header, heatrun_error *error)
@@ -135,12 +137,14 @@ static void apply_tally(struct ledger *ledger, const json_t *item)
     struct stint *stint = device == NONE ? NULL : ledger->devices[device].stint;
     if (!stint)
         return;
-    double amount = fmax(number_at(item, WORK_AMOUNT), 0), seconds = fmax(number_at(item, WORK_SECONDS), 0);
+    double amount = fmax(number_at(item, WORK_AMOUNT), 0),
+           seconds = fmax(number_at(item, WORK_SECONDS), 0);
     stint->batches += fmax(number_at(item, WORK_BATCHES), 0);
     stint->errors += fmax(number_at(item, WORK_ERRORS), 0);
     const json_t *durations = json_array_get(item, WORK_DURATIONS);
     for (size_t i = 0; i < json_array_size(durations); i += 2)
-        histogram_add(&stint->batch_ms, number_at(durations, i), number_at(durations, i + 1), FINE_BINS);
+        histogram_add(&stint->batch_ms, number_at(durations, i), number_at(durations, i + 1),
+                      FINE_BINS);
     ledger->devices[device].rate = seconds > 0 ? amount / seconds : ledger->devices[device].rate;
     if (ledger->now_s < ledger->devices[device].warm_s && !plan_is_shaped(&ledger->plan) &&
         ledger->devices[device].is_burning)
@@ -208,7 +212,8 @@ static void apply_load(struct ledger *ledger, int device, const json_t *record)
     if (!stint->rate)
         stint->rate = trend_new(ledger->now_s, ledger->plan.interval_s, false);
     stats->is_burning = true;
-    stats->warm_s = ledger->now_s + fmin(warm_up_s, ledger->plan.phases[ledger->phase].duration_s / 4);
+    stats->warm_s =
+        ledger->now_s + fmin(warm_up_s, ledger->plan.phases[ledger->phase].duration_s / 4);
     stats->first_load_s = known_or(stats->first_load_s, ledger->now_s);
     stats->unloaded_s = stats->returned_s = NAN;
     stats->cooling_samples = 0;
@@ -245,16 +250,17 @@ static void apply_fault(struct ledger *ledger, int device, const json_t *record)
 static void apply_cores(struct ledger *ledger, int device, const json_t *record)
 {
     struct core_rates_message *worst = &ledger->devices[device].cores;
-    struct core_rates_message rates = {index_of(json_object_get(record, "slowest_cpu"), MAX_CPUS),
-                                       index_of(json_object_get(record, "like_cores"), MAX_CPUS + 1),
-                                       number_in(record, "share")};
+    struct core_rates_message rates = {
+        index_of(json_object_get(record, "slowest_cpu"), MAX_CPUS),
+        index_of(json_object_get(record, "like_cores"), MAX_CPUS + 1), number_in(record, "share")};
     if (worst->like_cores <= 0 || rates.share < worst->share)
         *worst = rates;
 }
 
 static void apply_fact(struct ledger *ledger, int device, const json_t *record)
 {
-    fact_decode(&ledger->machine.devices[device].facts, text_in(record, "key"), json_object_get(record, "value"));
+    fact_decode(&ledger->machine.devices[device].facts, text_in(record, "key"),
+                json_object_get(record, "value"));
 }
 
 static const struct {
@@ -262,10 +268,12 @@ static const struct {
     void (*apply)(struct ledger *ledger, const json_t *record);
     void (*apply_to_device)(struct ledger *ledger, int device, const json_t *record);
 } handlers[] = {
-    {"sample", apply_sample, NULL}, {"work", apply_work, NULL},     {"phase", apply_phase, NULL},
-    {"spans", apply_spans, NULL},   {"gap", apply_gap, NULL},       {"end", apply_end, NULL},
-    {"load", NULL, apply_load},     {"unload", NULL, apply_unload}, {"mismatch", NULL, apply_mismatch},
-    {"fault", NULL, apply_fault},   {"cores", NULL, apply_cores},   {"fact", NULL, apply_fact},
+    {"sample", apply_sample, NULL},     {"work", apply_work, NULL},
+    {"phase", apply_phase, NULL},       {"spans", apply_spans, NULL},
+    {"gap", apply_gap, NULL},           {"end", apply_end, NULL},
+    {"load", NULL, apply_load},         {"unload", NULL, apply_unload},
+    {"mismatch", NULL, apply_mismatch}, {"fault", NULL, apply_fault},
+    {"cores", NULL, apply_cores},       {"fact", NULL, apply_fact},
 };
 
 void ledger_apply(struct ledger *ledger, const json_t *record)
@@ -293,7 +301,8 @@ void ledger_apply(struct ledger *ledger, const json_t *record)
     }
 }
 
-struct ledger *ledger_read(const char *path, ledger_observer *observe, void *context, heatrun_error *error)
+struct ledger *ledger_read(const char *path, ledger_observer *observe, void *context,
+                           heatrun_error *error)
 {
     struct recording *recording = recording_open(path, error);
     if (!recording)

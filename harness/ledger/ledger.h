@@ -95,7 +95,8 @@ void ledger_free(struct ledger *ledger);
 /* Is shown each record, the header included, once the ledger has taken it. */
 typedef void ledger_observer(const struct ledger *ledger, const json_t *record, void *context);
 /* Reads a whole recording. `observe` may be NULL. */
-struct ledger *ledger_read(const char *path, ledger_observer *observe, void *context, heatrun_error *error);
+struct ledger *ledger_read(const char *path, ledger_observer *observe, void *context,
+                           heatrun_error *error);
 
 /* In samples.c. */
 void ledger_apply_sample(struct ledger *ledger, double t_s, const json_t *values);

@@ -19,7 +19,8 @@ struct meter *meter_new(const struct machine *machine)
         const char *part = channel->name + strlen(role_table[ROLE_POWER].name);
         meter->rails[meter->rail_count++] = (struct rail){
             .channel = i,
-            .counter = machine_find_channel(machine, channel->device, path_of("energy%s", part).text),
+            .counter =
+                machine_find_channel(machine, channel->device, path_of("energy%s", part).text),
             .instant = channel->is_main && instant != NONE ? instant : i,
             .counted_j = NAN,
         };
@@ -50,7 +51,8 @@ void meter_mark(struct meter *meter, const char *name, bool begins, double t_s)
 {
     char safe_name[64];
     struct region *region = meter_region(meter, TEXT_COPY(safe_name, name));
-    if (!region && begins && meter->region_count < MAX_REGIONS && (region = calloc(1, sizeof *region))) {
+    if (!region && begins && meter->region_count < MAX_REGIONS &&
+        (region = calloc(1, sizeof *region))) {
         TEXT_COPY(region->name, safe_name);
         meter->regions[meter->region_count++] = region;
     }
@@ -72,13 +74,15 @@ static void extend_timeline(struct timeline *timeline, double t_s, double joules
     }
     /* The newest point is provisional until it lies far enough from the one before. */
     int count = timeline->count;
-    if (count >= 2 && timeline->points[count - 1].t_s - timeline->points[count - 2].t_s < timeline->spacing_s)
+    if (count >= 2 &&
+        timeline->points[count - 1].t_s - timeline->points[count - 2].t_s < timeline->spacing_s)
         timeline->count--;
     timeline->points[timeline->count++] = (struct timeline_point){t_s, joules};
 }
 
 /* The joules since the last sample, from the counter if there is one; NaN if unknown. */
-static double advance_rail(struct meter *meter, struct rail *rail, const struct ledger *ledger, double t_s)
+static double advance_rail(struct meter *meter, struct rail *rail, const struct ledger *ledger,
+                           double t_s)
 {
     const struct channel *channel = &ledger->machine.channels[rail->channel];
     double joules = ledger->channels[rail->instant].latest * (t_s - meter->sample_s);
@@ -87,7 +91,8 @@ static double advance_rail(struct meter *meter, struct rail *rail, const struct 
         extend_timeline(meter->timelines[channel->device], t_s, rail->sampled_j);
     if (rail->counter == NONE)
         return joules;
-    double counter_j = ledger->channels[rail->counter].latest, growth_j = counter_j - rail->counted_j;
+    double counter_j = ledger->channels[rail->counter].latest,
+           growth_j = counter_j - rail->counted_j;
     rail->counted_j = known_or(counter_j, rail->counted_j);
     return growth_j >= 0 && ledger->channels[rail->channel].readings > 0 ? growth_j : NAN;
 }

@@ -12,14 +12,18 @@ static const double idle_memory_power_w = 25;
 struct power_view power_view_latest(const struct ledger *ledger, int device)
 {
     return (struct power_view){
-        ledger_latest(ledger, device, ROLE_POWER),        ledger_latest(ledger, device, ROLE_CLOCK),
-        ledger_latest(ledger, device, ROLE_MEMORY_CLOCK), ledger_latest(ledger, device, ROLE_PSTATE),
-        ledger_latest(ledger, device, ROLE_DPM_LEVEL),    ledger_latest(ledger, device, ROLE_SLEEP_RESIDENCY),
+        ledger_latest(ledger, device, ROLE_POWER),
+        ledger_latest(ledger, device, ROLE_CLOCK),
+        ledger_latest(ledger, device, ROLE_MEMORY_CLOCK),
+        ledger_latest(ledger, device, ROLE_PSTATE),
+        ledger_latest(ledger, device, ROLE_DPM_LEVEL),
+        ledger_latest(ledger, device, ROLE_SLEEP_RESIDENCY),
         ledger_latest(ledger, device, ROLE_ASLEEP),
     };
 }
 
-struct power_view power_view_over(const struct ledger *ledger, int device, const struct index_set *phases)
+struct power_view power_view_over(const struct ledger *ledger, int device,
+                                  const struct index_set *phases)
 {
     return (struct power_view){
         ledger_median(ledger, device, ROLE_POWER, phases),
@@ -50,7 +54,8 @@ void power_view_describe(const struct ledger *ledger, int device, const struct p
         text_join(out, size, ", ", "P%.0f", view->pstate);
     if (!isnan(view->dpm_level))
         text_join(out, size, ", ", "DPM level %.0f", view->dpm_level);
-    describe_share(out, size, view->clock_mhz, fact_number(&ledger->machine.devices[device].facts, FACT_CLOCK_MAX_MHZ), "MHz");
+    describe_share(out, size, view->clock_mhz,
+                   fact_number(&ledger->machine.devices[device].facts, FACT_CLOCK_MAX_MHZ), "MHz");
     describe_share(out, size, view->power_w, power_limit_w(ledger, device), "W");
     if (!isnan(view->sleep_percent))
         text_join(out, size, ", ", "%.0f %% in RC6", view->sleep_percent);
@@ -60,7 +65,8 @@ enum power_state clock_state(const struct ledger *ledger, int device, double clo
 {
     const struct facts *facts = &ledger->machine.devices[device].facts;
     const double *thresholds = ledger->plan.thresholds;
-    double lowest_mhz = fact_number(facts, FACT_CLOCK_MIN_MHZ), top_mhz = fact_number(facts, FACT_CLOCK_MAX_MHZ);
+    double lowest_mhz = fact_number(facts, FACT_CLOCK_MIN_MHZ),
+           top_mhz = fact_number(facts, FACT_CLOCK_MAX_MHZ);
     if (isnan(clock_mhz))
         return POWER_UNKNOWN;
     /* Small integrated GPUs do top out at a few hundred MHz. */
@@ -78,7 +84,8 @@ enum power_state pstate_state(double pstate)
     return pstate >= 5 ? POWER_LOW : pstate >= 0 ? POWER_HIGH : POWER_UNKNOWN;
 }
 
-static bool is_memory_held_high(const struct ledger *ledger, int device, const struct power_view *view)
+static bool is_memory_held_high(const struct ledger *ledger, int device,
+                                const struct power_view *view)
 {
     const struct device *gpu = &ledger->machine.devices[device];
     int channel = gpu->main_channel[ROLE_MEMORY_CLOCK];
@@ -88,13 +95,14 @@ static bool is_memory_held_high(const struct ledger *ledger, int device, const s
     double top_mhz = fmax(fact_number(&gpu->facts, FACT_MEMORY_CLOCK_MAX_MHZ), seen->highest);
     double lowest_mhz = fmin(fact_number(&gpu->facts, FACT_MEMORY_CLOCK_MIN_MHZ), seen->lowest);
     bool can_go_lower = lowest_mhz < top_mhz / 2 || top_mhz > fastest_hbm_mhz;
-    double tolerated_w = known_or(ledger->plan.thresholds[IDLE_MEMORY_POWER_SHARE] * power_limit_w(ledger, device),
-                                  idle_memory_power_w);
+    double tolerated_w =
+        known_or(ledger->plan.thresholds[IDLE_MEMORY_POWER_SHARE] * power_limit_w(ledger, device),
+                 idle_memory_power_w);
     return can_go_lower && view->memory_clock_mhz >= 0.9 * top_mhz && view->power_w > tolerated_w;
 }
 
-enum power_state resting_state(const struct ledger *ledger, int device, const struct power_view *view,
-                               char *why, size_t size)
+enum power_state resting_state(const struct ledger *ledger, int device,
+                               const struct power_view *view, char *why, size_t size)
 {
     const struct facts *facts = &ledger->machine.devices[device].facts;
     bool is_card = !fact_is_true(facts, FACT_INTEGRATED);
@@ -113,6 +121,7 @@ enum power_state resting_state(const struct ledger *ledger, int device, const st
         text_format(why, size, "%s", cause);
     if (cause)
         return POWER_HIGH;
-    bool is_low = clock == POWER_LOW || pstate_state(view->pstate) == POWER_LOW || !isnan(power_share);
+    bool is_low =
+        clock == POWER_LOW || pstate_state(view->pstate) == POWER_LOW || !isnan(power_share);
     return is_low ? POWER_LOW : POWER_UNKNOWN;
 }

@@ -12,7 +12,8 @@ struct power_view {
 };
 
 struct power_view power_view_latest(const struct ledger *ledger, int device);
-struct power_view power_view_over(const struct ledger *ledger, int device, const struct index_set *phases);
+struct power_view power_view_over(const struct ledger *ledger, int device,
+                                  const struct index_set *phases);
 /* "P8, 210 of 2100 MHz, 19 of 320 W" */
 void power_view_describe(const struct ledger *ledger, int device, const struct power_view *view,
                          char *out, size_t size);
@@ -20,5 +21,5 @@ void power_view_describe(const struct ledger *ledger, int device, const struct p
 enum power_state clock_state(const struct ledger *ledger, int device, double clock_mhz);
 enum power_state pstate_state(double pstate);
 /* For a GPU that has no work. `why`, which may be NULL, is told what is high. */
-enum power_state resting_state(const struct ledger *ledger, int device, const struct power_view *view,
-                               char *why, size_t size);
+enum power_state resting_state(const struct ledger *ledger, int device,
+                               const struct power_view *view, char *why, size_t size);

@@ -16,7 +16,8 @@ static double plausible_value(const struct ledger *ledger, int index, const json
     int limit = device->main_channel[ROLE_POWER_LIMIT];
     /* An APU's limit can be far below its peaks, but no card sustains twice its own. */
     if ((channel->role == ROLE_POWER || channel->role == ROLE_INSTANT_POWER) && limit != NONE &&
-        !fact_is_true(&device->facts, FACT_INTEGRATED) && value > 2 * number_at(values, (size_t)limit) + 20)
+        !fact_is_true(&device->facts, FACT_INTEGRATED) &&
+        value > 2 * number_at(values, (size_t)limit) + 20)
         return NAN;
     return role_is_plausible(channel->role, value) ? value : NAN;
 }
@@ -59,7 +60,8 @@ static void take_reading(struct ledger *ledger, int index, double t_s, const jso
 static int pool_by_utilization(const struct ledger *ledger, int device)
 {
     double percent = latest_utilization(ledger, device);
-    if (ledger_latest(ledger, device, ROLE_ASLEEP) > 0 || percent <= ledger->plan.thresholds[IDLE_UTILIZATION])
+    if (ledger_latest(ledger, device, ROLE_ASLEEP) > 0 ||
+        percent <= ledger->plan.thresholds[IDLE_UTILIZATION])
         return 0;
     return percent >= ledger->plan.thresholds[LOADED_UTILIZATION] ? 1 : NONE;
 }
@@ -85,7 +87,8 @@ static unsigned confirmed_throttle_bits(const struct ledger *ledger, int device)
     unsigned bits = (unsigned)ledger_latest(ledger, device, ROLE_THROTTLE);
     int hotspot = ledger->machine.devices[device].main_channel[ROLE_HOTSPOT];
     if (bits & THROTTLE_HOTSPOT_CLAIM && hotspot != NONE &&
-        ledger->channels[hotspot].latest >= ledger->machine.channels[hotspot].limit.limit_c - hotspot_confirmation_c)
+        ledger->channels[hotspot].latest >=
+            ledger->machine.channels[hotspot].limit.limit_c - hotspot_confirmation_c)
         bits |= THROTTLE_THERMAL;
     return bits & ~(unsigned)THROTTLE_HOTSPOT_CLAIM;
 }
@@ -108,8 +111,10 @@ static void note_throttling(struct ledger *ledger, int device, double t_s, bool 
     histogram_add(is_slowed ? &throttling->slowed_clock : &throttling->free_clock,
                   ledger_latest(ledger, device, ROLE_CLOCK), 1, FINE_BINS);
     if (is_slowed) {
-        histogram_add(&throttling->slowed_power, ledger_latest(ledger, device, ROLE_POWER), 1, FINE_BINS);
-        histogram_add(&throttling->slowed_temperature, ledger_latest(ledger, device, ROLE_TEMPERATURE), 1, FINE_BINS);
+        histogram_add(&throttling->slowed_power, ledger_latest(ledger, device, ROLE_POWER), 1,
+                      FINE_BINS);
+        histogram_add(&throttling->slowed_temperature,
+                      ledger_latest(ledger, device, ROLE_TEMPERATURE), 1, FINE_BINS);
     }
 }
 
@@ -136,12 +141,15 @@ static void note_power_state(struct ledger *ledger, int device, double t_s)
     if (!isnan(stats->unloaded_s) && isnan(stats->returned_s) && state == POWER_LOW &&
         (view.asleep > 0 || !(ledger_median(ledger, device, ROLE_ASLEEP, &idle) > 0)))
         stats->returned_s = t_s;
-    stats->cooling_samples += ledger->phase != NONE && ledger->plan.phases[ledger->phase].kind == PHASE_COOLDOWN;
+    stats->cooling_samples +=
+        ledger->phase != NONE && ledger->plan.phases[ledger->phase].kind == PHASE_COOLDOWN;
 
     double after_s = t_s - stats->first_load_s;
-    bool is_due = stats->ramp_count == 0 || after_s - stats->ramp[stats->ramp_count - 1].after_s >= 0.09;
+    bool is_due =
+        stats->ramp_count == 0 || after_s - stats->ramp[stats->ramp_count - 1].after_s >= 0.09;
     if (after_s >= 0 && is_due && stats->ramp_count < RAMP_POINTS)
-        stats->ramp[stats->ramp_count++] = (struct ramp_point){after_s, view.power_w, view.clock_mhz};
+        stats->ramp[stats->ramp_count++] =
+            (struct ramp_point){after_s, view.power_w, view.clock_mhz};
 }
 
 /* Readings may be missing by design while a GPU sleeps, or is left alone so that it can. */
@@ -175,9 +183,12 @@ void ledger_apply_sample(struct ledger *ledger, double t_s, const json_t *values
         const struct channel *channel = &machine->channels[i];
         struct channel_stats *stats = &ledger->channels[i];
         int pool = pools[channel->device];
-        streak_note(&stats->unusable, isnan(stats->latest) && stats->readings > 0 && should_read[channel->device], t_s);
+        streak_note(&stats->unusable,
+                    isnan(stats->latest) && stats->readings > 0 && should_read[channel->device],
+                    t_s);
         if (pool != NONE && !role_table[channel->role].is_counter)
-            histogram_add(&stats->by_phase[pool], stats->latest, 1, channel->is_main ? FINE_BINS : COARSE_BINS);
+            histogram_add(&stats->by_phase[pool], stats->latest, 1,
+                          channel->is_main ? FINE_BINS : COARSE_BINS);
     }
     if (ledger->meter)
         meter_sample(ledger->meter, ledger, t_s);

@@ -9,7 +9,19 @@
 #include <string.h>
 #include <strings.h>
 
-enum value_type { TIME, NUMBER, WHOLE_NUMBER, BYTES, SWITCH, PATH, DEVICES, WORKLOADS, VARIANT, PRESET, INJECTION };
+enum value_type {
+    TIME,
+    NUMBER,
+    WHOLE_NUMBER,
+    BYTES,
+    SWITCH,
+    PATH,
+    DEVICES,
+    WORKLOADS,
+    VARIANT,
+    PRESET,
+    INJECTION
+};
 
 #define FIELD(name) offsetof(struct heatrun_options, name)
 
@@ -92,8 +104,11 @@ static bool set_selection(struct selection *selection, const char *prefix, const
 {
     static const char *const words[] = {[SELECT_ALL] = "all", [SELECT_NONE] = "none"};
     int word = text_index(value, words, COUNT_OF(words));
-    *selection = (struct selection){.kind = word == SELECT_ALL ? SELECT_ALL : word == SELECT_NONE ? SELECT_NONE : SELECT_LIST};
-    return word >= 0 || parse_index_list(text_is(value, "opencl0") ? "0" : value, prefix, &selection->list, error);
+    *selection = (struct selection){.kind = word == SELECT_ALL    ? SELECT_ALL
+                                            : word == SELECT_NONE ? SELECT_NONE
+                                                                  : SELECT_LIST};
+    return word >= 0 || parse_index_list(text_is(value, "opencl0") ? "0" : value, prefix,
+                                         &selection->list, error);
 }
 
 static bool set_number(const struct option_row *row, double *field, const char *value,
@@ -103,7 +118,8 @@ static bool set_number(const struct option_row *row, double *field, const char *
         return parse_scaled(value, 1024, field, error);
     if (row->type != TIME)
         return parse_number(value, row->unit, row->lowest, row->highest, field, error) &&
-               (row->type == NUMBER || *field == floor(*field) || fail(error, "%s is not a whole number", value));
+               (row->type == NUMBER || *field == floor(*field) ||
+                fail(error, "%s is not a whole number", value));
     return parse_duration(value, field, error) &&
            ((*field >= row->lowest && *field <= row->highest) ||
             fail(error, "%s is outside the range %s to %s", value, text_duration(row->lowest).text,
@@ -131,7 +147,8 @@ static bool set_value(const struct option_row *row, void *field, const char *val
         return preset_text(text_format(field, 16, "%s", value), error) != NULL;
     case INJECTION:
         *(bool *)field = strcasecmp(value, "bitflip") == 0;
-        return *(bool *)field || fail(error, "there is no fault '%s' to inject, only bitflip", value);
+        return *(bool *)field ||
+               fail(error, "there is no fault '%s' to inject, only bitflip", value);
     default:
         return set_number(row, field, value, error);
     }

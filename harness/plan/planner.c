@@ -9,7 +9,8 @@
 void plan_take_settings(struct plan *plan, const struct heatrun_options *options)
 {
     plan->interval_s = known_or(options->interval_s, plan->interval_s);
-    plan->shape.intensity_percent = known_or(options->intensity_percent, plan->shape.intensity_percent);
+    plan->shape.intensity_percent =
+        known_or(options->intensity_percent, plan->shape.intensity_percent);
     plan->shape.pulse_period_s = known_or(options->pulse_s, plan->shape.pulse_period_s);
     plan->max_temperature_c = known_or(options->max_temperature_c, plan->max_temperature_c);
     plan->accept.gpus = known_or(options->expected_gpus, plan->accept.gpus);
@@ -19,7 +20,8 @@ void plan_take_settings(struct plan *plan, const struct heatrun_options *options
     plan->meters_kernels |= options->meters_kernels;
 }
 
-static bool read_phases(struct plan *plan, const struct heatrun_options *options, heatrun_error *error)
+static bool read_phases(struct plan *plan, const struct heatrun_options *options,
+                        heatrun_error *error)
 {
     const char *profile = options->profile.text;
     const char *preset = options->preset[0] ? options->preset : "quick";
@@ -27,7 +29,8 @@ static bool read_phases(struct plan *plan, const struct heatrun_options *options
         return false;
     if (plan->phase_count > 0) {
         TEXT_COPY(plan->name, path_basename(profile));
-        return !options->preset[0] || fail(error, "%s has phases of its own, so it cannot go with a preset", profile);
+        return !options->preset[0] ||
+               fail(error, "%s has phases of its own, so it cannot go with a preset", profile);
     }
     TEXT_COPY(plan->name, preset);
     text_slug(plan->name);
@@ -114,8 +117,8 @@ static int fit_phase(struct phase phase, const struct machine *machine, struct p
     return 2;
 }
 
-bool plan_fit(struct plan *plan, const struct machine *machine, const struct heatrun_options *options,
-              heatrun_error *error)
+bool plan_fit(struct plan *plan, const struct machine *machine,
+              const struct heatrun_options *options, heatrun_error *error)
 {
     struct phase fitted[MAX_PHASES + 4];
     int count = 0;

@@ -80,7 +80,9 @@ static bool begin_section(struct reader *reader, const char *line)
     int section = text_index(name, names, COUNT_OF(names));
     reader->section = section < 0 ? SECTION_NONE : (enum section)section;
     return section >= 0 ||
-           fail(&reader->cause, "unknown section [%s]: choose from [run], [phase NAME], [accept], [thresholds]", name);
+           fail(&reader->cause,
+                "unknown section [%s]: choose from [run], [phase NAME], [accept], [thresholds]",
+                name);
 }
 
 /* inih's source of lines. They lose their indentation, which it would take for a continuation. */
@@ -106,7 +108,8 @@ static char *next_line(char *out, int size, void *argument)
         reader->has_failed = !begin_section(reader, line);
     else if (line[0] && !strpbrk(line, "=:"))
         refuse(reader, "expected [section], key = value or a ; comment");
-    return reader->has_failed ? NULL : text_format(out, (size_t)size, "%s", line[0] == '[' ? "" : line);
+    return reader->has_failed ? NULL
+                              : text_format(out, (size_t)size, "%s", line[0] == '[' ? "" : line);
 }
 
 static bool set_phase(struct reader *reader, const char *key, const char *value)
@@ -120,14 +123,16 @@ static bool set_phase(struct reader *reader, const char *key, const char *value)
         int kind = text_index(value, phase_kind_names, PHASE_KIND_COUNT);
         phase->kind = kind < 0 ? PHASE_IDLE : (enum phase_kind)kind;
         reader->has_kind[index] = true;
-        return kind >= 0 || fail(error, "a phase's kind is idle, load or cool-down, not '%s'", value);
+        return kind >= 0 ||
+               fail(error, "a phase's kind is idle, load or cool-down, not '%s'", value);
     }
     bool is_cpu = text_is(key, "cpu");
     if (!is_cpu && !text_is(key, "gpu"))
         return fail(error, "unknown key '%s': a phase has duration, cpu, gpu and kind", key);
     return strcasecmp(value, "none") == 0 ||
-           workloads_are_known(text_format(is_cpu ? phase->cpu : phase->gpu, sizeof phase->cpu, "%s", value),
-                               is_cpu ? DEVICE_CPU : DEVICE_GPU, error);
+           workloads_are_known(
+               text_format(is_cpu ? phase->cpu : phase->gpu, sizeof phase->cpu, "%s", value),
+               is_cpu ? DEVICE_CPU : DEVICE_GPU, error);
 }
 
 static bool set_run(struct plan *plan, const char *key, const char *value, heatrun_error *error)
@@ -171,7 +176,8 @@ static bool set_acceptance(struct acceptance *accept, const char *key, const cha
 {
     if (text_is(key, "gpus"))
         return parse_number(value, "", 0, MAX_DEVICES - 2, &accept->gpus, error) &&
-               (accept->gpus == floor(accept->gpus) || fail(error, "%s is not a whole number", value));
+               (accept->gpus == floor(accept->gpus) ||
+                fail(error, "%s is not a whole number", value));
     if (text_is(key, "fail-on-warning"))
         return set_strict_checks(accept, value, error);
     enum device_kind kind = text_starts(key, "cpu-") ? DEVICE_CPU : DEVICE_GPU;
@@ -182,11 +188,14 @@ static bool set_acceptance(struct acceptance *accept, const char *key, const cha
         return parse_number(value, "C", 1, 150, &accept->max_temperature_c[kind], error);
     if (text_starts(limit, "min-rate."))
         return set_min_rate(accept, kind, strchr(limit, '.') + 1, value, error);
-    return fail(error, "unknown key '%s': [accept] has gpus, fail-on-warning, and for cpu- and gpu-: "
-                "min-power, max-temperature, min-rate.WORKLOAD", key);
+    return fail(error,
+                "unknown key '%s': [accept] has gpus, fail-on-warning, and for cpu- and gpu-: "
+                "min-power, max-temperature, min-rate.WORKLOAD",
+                key);
 }
 
-static bool set_threshold(struct plan *plan, const char *key, const char *value, heatrun_error *error)
+static bool set_threshold(struct plan *plan, const char *key, const char *value,
+                          heatrun_error *error)
 {
     for (int i = 0; i < THRESHOLD_COUNT; i++) {
         const struct threshold_row *row = &threshold_table[i];
@@ -195,7 +204,8 @@ static bool set_threshold(struct plan *plan, const char *key, const char *value,
         char seconds[32];
         if (text_is(row->unit, "s") && parse_duration(value, &plan->thresholds[i], NULL))
             value = TEXT_SET(seconds, "%g", plan->thresholds[i]);
-        return parse_number(value, row->unit, row->lowest, row->highest, &plan->thresholds[i], error);
+        return parse_number(value, row->unit, row->lowest, row->highest, &plan->thresholds[i],
+                            error);
     }
     return fail(error, "unknown key '%s' in [thresholds]", key);
 }
@@ -231,7 +241,8 @@ static int on_key(void *argument, const char *section, const char *name, const c
     size_t length = strlen(value);
     if (length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0])
         value = TEXT_SET(unquoted, "%.*s", (int)length - 2, value + 1);
-    reader->has_failed = *rest ? !fail(&reader->cause, "unknown key '%s'", name) : !set_key(reader, key, value);
+    reader->has_failed =
+        *rest ? !fail(&reader->cause, "unknown key '%s'", name) : !set_key(reader, key, value);
     return !reader->has_failed;
 }
 
@@ -246,7 +257,9 @@ static bool complete_phases(struct reader *reader)
         if (isnan(phase->duration_s))
             return fail(&reader->cause, "phase '%s' has no duration", phase->name);
         if (reader->has_kind[i] && loads != (phase->kind == PHASE_LOAD))
-            return fail(&reader->cause, "phase '%s': a load phase, and no other, names a cpu or gpu workload", phase->name);
+            return fail(&reader->cause,
+                        "phase '%s': a load phase, and no other, names a cpu or gpu workload",
+                        phase->name);
         if (!reader->has_kind[i])
             phase->kind = loads ? PHASE_LOAD : has_loaded ? PHASE_COOLDOWN : PHASE_IDLE;
         has_loaded |= loads;

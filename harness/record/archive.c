@@ -40,7 +40,8 @@ struct archive {
 static void note_problem(struct archive *archive, const char *action, const char *cause)
 {
     if (!archive->status.problem.message[0])
-        fail(&archive->status.problem, "cannot %s in %s: %s", action, archive->status.folder.text, cause);
+        fail(&archive->status.problem, "cannot %s in %s: %s", action, archive->status.folder.text,
+             cause);
 }
 
 static void note_errno(struct archive *archive, const char *action)
@@ -97,7 +98,8 @@ static int open_journal(struct archive *archive, struct path *folder)
         errno = EEXIST;
         return -1;
     }
-    int fd = open(path_of("%s/" JOURNAL_NAME, folder->text).text, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+    int fd = open(path_of("%s/" JOURNAL_NAME, folder->text).text,
+                  O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
     if (fd >= 0) {
         flock(fd, LOCK_EX);
         sync_folder(folder->text);
@@ -106,11 +108,13 @@ static int open_journal(struct archive *archive, struct path *folder)
     return fd;
 }
 
-static void replace_file(struct archive *archive, const char *folder, const char *name, const char *text)
+static void replace_file(struct archive *archive, const char *folder, const char *name,
+                         const char *text)
 {
     struct path draft = path_of("%s/.%s.new", folder, name);
     int fd = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-    if (fd < 0 || !write_all(fd, text, strlen(text)) || rename(draft.text, path_of("%s/%s", folder, name).text) != 0) {
+    if (fd < 0 || !write_all(fd, text, strlen(text)) ||
+        rename(draft.text, path_of("%s/%s", folder, name).text) != 0) {
         note_errno(archive, "write the report");
         unlink(draft.text);
     }
@@ -136,13 +140,15 @@ static void write_until_closed(struct archive *archive, int fd)
         pthread_mutex_lock(&archive->lock);
         double due_s = clock_now_s() + sync_period_s;
         size_t enough_bytes = is_first ? 1 : EAGER_BYTES;
-        while (!archive->is_closing && archive->backlog.length < enough_bytes && wait_until(archive, due_s))
+        while (!archive->is_closing && archive->backlog.length < enough_bytes &&
+               wait_until(archive, due_s))
             continue;
         struct backlog taken = archive->backlog;
         archive->backlog = (struct backlog){0};
         is_last = archive->is_closing;
         pthread_mutex_unlock(&archive->lock);
-        if (is_writable && taken.length > 0 && !(is_writable = write_all(fd, taken.bytes, taken.length)))
+        if (is_writable && taken.length > 0 &&
+            !(is_writable = write_all(fd, taken.bytes, taken.length)))
             note_errno(archive, "write the journal");
         free(taken.bytes);
     }
@@ -220,7 +226,8 @@ static int add_to_backlog(const char *bytes, size_t length, void *argument)
     struct backlog *backlog = argument;
     if (backlog->length + length > backlog->capacity) {
         size_t capacity = 2 * (backlog->length + length) + 4096;
-        char *grown = backlog->length < MAX_BACKLOG_BYTES ? realloc(backlog->bytes, capacity) : NULL;
+        char *grown =
+            backlog->length < MAX_BACKLOG_BYTES ? realloc(backlog->bytes, capacity) : NULL;
         if (!grown)
             return -1;
         backlog->bytes = grown;

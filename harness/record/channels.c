@@ -24,7 +24,8 @@ static bool add(struct machine *machine, struct placed_offer *placed, bool is_ma
     return machine_add_channel(machine, &channel) != NULL;
 }
 
-static bool add_with_parts(struct machine *machine, const struct role_group *group, int rank, int part_count)
+static bool add_with_parts(struct machine *machine, const struct role_group *group, int rank,
+                           int part_count)
 {
     static const char *const combinations[] = {"hottest", "sum", "mean", "any"};
     int main = machine->channel_count;
@@ -33,7 +34,8 @@ static bool add_with_parts(struct machine *machine, const struct role_group *gro
     if (!machine_add_channel(machine, &whole))
         return false;
     for (int i = 0; i < group->count; i++)
-        if (is_member(group, i) && group->offers[i].offer.rank == rank && !add(machine, &group->offers[i], false, true))
+        if (is_member(group, i) && group->offers[i].offer.rank == rank &&
+            !add(machine, &group->offers[i], false, true))
             return false;
     /* The whole takes after its first part, and after the part with the highest limit. */
     struct channel *channels = machine->channels;
@@ -63,7 +65,8 @@ static bool adopt_role(struct machine *machine, const struct role_group *group)
     if (part_count > 1 && !add_with_parts(machine, group, best_rank, part_count))
         return false;
     for (int i = 0; i < group->count; i++)
-        if (is_member(group, i) && group->offers[i].offer.rank != best_rank && !add(machine, &group->offers[i], false, false))
+        if (is_member(group, i) && group->offers[i].offer.rank != best_rank &&
+            !add(machine, &group->offers[i], false, false))
             return false;
     return true;
 }

@@ -37,8 +37,9 @@ static void facts_decode(struct facts *facts, json_t *object)
 
 static json_t *encode_channel(const struct channel *channel)
 {
-    json_t *object = json_pack("{si ss ss ss}", "device", channel->device, "role",
-                               role_table[channel->role].key, "name", channel->name, "label", channel->label);
+    json_t *object =
+        json_pack("{si ss ss ss}", "device", channel->device, "role", role_table[channel->role].key,
+                  "name", channel->name, "label", channel->label);
     if (channel->is_main || channel->is_part)
         json_object_set_new(object, channel->is_main ? "main" : "part", json_true());
     if (channel->is_per_cpu)
@@ -46,8 +47,10 @@ static json_t *encode_channel(const struct channel *channel)
     if (channel->refresh_s > 0)
         json_object_set_new(object, "refresh_s", json_figure(channel->refresh_s, 3));
     if (channel->limit.limit_c > 0)
-        json_object_set_new(object, "limit", json_pack("{so so ss}", "c", json_figure(channel->limit.limit_c, 2), "trip_c",
-                                      json_figure(channel->limit.trip_c, 2), "origin", channel->limit.origin));
+        json_object_set_new(object, "limit",
+                            json_pack("{so so ss}", "c", json_figure(channel->limit.limit_c, 2),
+                                      "trip_c", json_figure(channel->limit.trip_c, 2), "origin",
+                                      channel->limit.origin));
     if (channel->within[0])
         json_object_set_new(object, "within", json_words(channel->within));
     if (channel->reason[0])
@@ -66,7 +69,8 @@ static bool decode_channel(const json_t *object, struct machine *machine)
         .is_part = flag_in(object, "part"),
         .cpu = index_of(json_object_get(object, "cpu"), MAX_CPUS),
         .refresh_s = known_or(number_in(object, "refresh_s"), 0),
-        .limit = {.limit_c = known_or(number_in(limit, "c"), 0), .trip_c = number_in(limit, "trip_c")},
+        .limit = {.limit_c = known_or(number_in(limit, "c"), 0),
+                  .trip_c = number_in(limit, "trip_c")},
     };
     channel.is_per_cpu = channel.cpu != NONE;
     TEXT_COPY(channel.name, text_in(object, "name"));
@@ -80,7 +84,9 @@ static bool decode_channel(const json_t *object, struct machine *machine)
 static bool decode_device(const json_t *object, struct machine *machine)
 {
     int kind = text_index(text_in(object, "kind"), device_kind_names, DEVICE_KIND_COUNT);
-    struct device *device = kind < 0 ? NULL : machine_add_device(machine, (enum device_kind)kind, text_in(object, "id"));
+    struct device *device =
+        kind < 0 ? NULL
+                 : machine_add_device(machine, (enum device_kind)kind, text_in(object, "id"));
     if (!device)
         return false;
     text_slug(device->id);
@@ -98,12 +104,15 @@ static json_t *encode_pair(const double values[2])
 static json_t *encode_acceptance(const struct acceptance *accept)
 {
     json_t *rates = json_array();
-    for (const struct rate_limit *limit = accept->min_rates; limit < accept->min_rates + accept->rate_count; limit++)
-        json_array_append_new(rates, json_pack("{ss ss so}", "kind", device_kind_names[limit->kind], "workload",
-                                               limit->workload, "rate", json_figure(limit->rate, 3)));
+    for (const struct rate_limit *limit = accept->min_rates;
+         limit < accept->min_rates + accept->rate_count; limit++)
+        json_array_append_new(rates, json_pack("{ss ss so}", "kind", device_kind_names[limit->kind],
+                                               "workload", limit->workload, "rate",
+                                               json_figure(limit->rate, 3)));
     return json_pack("{so so so so ss}", "gpus", json_figure(accept->gpus, 0), "min_power_w",
-                     encode_pair(accept->min_power_w), "max_temperature_c", encode_pair(accept->max_temperature_c),
-                     "min_rates", rates, "fail_on_warning", accept->strict_checks);
+                     encode_pair(accept->min_power_w), "max_temperature_c",
+                     encode_pair(accept->max_temperature_c), "min_rates", rates, "fail_on_warning",
+                     accept->strict_checks);
 }
 
 static void decode_acceptance(const json_t *object, struct acceptance *accept)
@@ -111,7 +120,8 @@ static void decode_acceptance(const json_t *object, struct acceptance *accept)
     accept->gpus = number_in(object, "gpus");
     for (size_t kind = 0; kind < 2; kind++) {
         accept->min_power_w[kind] = number_at(json_object_get(object, "min_power_w"), kind);
-        accept->max_temperature_c[kind] = number_at(json_object_get(object, "max_temperature_c"), kind);
+        accept->max_temperature_c[kind] =
+            number_at(json_object_get(object, "max_temperature_c"), kind);
     }
     FOR_EACH_ITEM (rate, json_object_get(object, "min_rates")) {
         if (accept->rate_count == MAX_RATE_LIMITS)
@@ -127,21 +137,23 @@ static void decode_acceptance(const json_t *object, struct acceptance *accept)
 json_t *plan_encode(const struct plan *plan)
 {
     json_t *phases = json_array(), *thresholds = json_object();
-    for (const struct phase *phase = plan->phases; phase < plan->phases + plan->phase_count; phase++)
+    for (const struct phase *phase = plan->phases; phase < plan->phases + plan->phase_count;
+         phase++)
         json_array_append_new(phases, json_pack("{ss ss so ss ss}", "name", phase->name, "kind",
                                                 phase_kind_names[phase->kind], "duration_s",
-                                                json_figure(phase->duration_s, 3), "cpu", phase->cpu, "gpu", phase->gpu));
+                                                json_figure(phase->duration_s, 3), "cpu",
+                                                phase->cpu, "gpu", phase->gpu));
     for (int i = 0; i < THRESHOLD_COUNT; i++)
-        json_object_set_new(thresholds, threshold_table[i].key, json_figure(plan->thresholds[i], 6));
-    return json_pack("{ss ss so so so so sb sb sb sb so so so}",
-                     "mode", plan_mode_names[plan->mode], "name", plan->name,
-                     "interval_s", json_figure(plan->interval_s, 3),
-                     "intensity", json_figure(plan->shape.intensity_percent, 2),
-                     "pulse_s", json_figure(plan->shape.pulse_period_s, 3),
-                     "max_temp", json_figure(plan->max_temperature_c, 2),
-                     "strict", plan->is_strict, "stop_on_error", plan->stops_on_error,
-                     "inject", plan->injects_bitflip, "kernels", plan->meters_kernels,
-                     "phases", phases, "thresholds", thresholds, "accept", encode_acceptance(&plan->accept));
+        json_object_set_new(thresholds, threshold_table[i].key,
+                            json_figure(plan->thresholds[i], 6));
+    return json_pack(
+        "{ss ss so so so so sb sb sb sb so so so}", "mode", plan_mode_names[plan->mode], "name",
+        plan->name, "interval_s", json_figure(plan->interval_s, 3), "intensity",
+        json_figure(plan->shape.intensity_percent, 2), "pulse_s",
+        json_figure(plan->shape.pulse_period_s, 3), "max_temp",
+        json_figure(plan->max_temperature_c, 2), "strict", plan->is_strict, "stop_on_error",
+        plan->stops_on_error, "inject", plan->injects_bitflip, "kernels", plan->meters_kernels,
+        "phases", phases, "thresholds", thresholds, "accept", encode_acceptance(&plan->accept));
 }
 
 static bool decode_phase(const json_t *object, struct plan *plan)
@@ -173,8 +185,9 @@ static bool decode_plan(const json_t *object, struct plan *plan)
     plan->injects_bitflip = flag_in(object, "inject");
     plan->meters_kernels = flag_in(object, "kernels");
     for (int i = 0; i < THRESHOLD_COUNT; i++)
-        plan->thresholds[i] = known_or(number_in(json_object_get(object, "thresholds"), threshold_table[i].key),
-                                       plan->thresholds[i]);
+        plan->thresholds[i] =
+            known_or(number_in(json_object_get(object, "thresholds"), threshold_table[i].key),
+                     plan->thresholds[i]);
     decode_acceptance(json_object_get(object, "accept"), &plan->accept);
     FOR_EACH_ITEM (phase, json_object_get(object, "phases"))
         if (!decode_phase(phase, plan))
@@ -185,15 +198,19 @@ static bool decode_plan(const json_t *object, struct plan *plan)
 json_t *header_encode(const struct machine *machine, const struct plan *plan, const char *started)
 {
     json_t *devices = json_array(), *channels = json_array();
-    for (const struct device *device = machine->devices; device < machine->devices + machine->device_count; device++)
-        json_array_append_new(devices, json_pack("{ss ss so sb so}", "id", device->id, "kind",
-                                                 device_kind_names[device->kind], "pci", json_words(device->pci),
-                                                 "selected", device->is_selected, "facts", facts_encode(&device->facts)));
+    for (const struct device *device = machine->devices;
+         device < machine->devices + machine->device_count; device++)
+        json_array_append_new(devices,
+                              json_pack("{ss ss so sb so}", "id", device->id, "kind",
+                                        device_kind_names[device->kind], "pci",
+                                        json_words(device->pci), "selected", device->is_selected,
+                                        "facts", facts_encode(&device->facts)));
     for (int i = 0; i < machine->channel_count; i++)
         json_array_append_new(channels, encode_channel(&machine->channels[i]));
-    return json_pack("{ss si ss so so so so so}", "type", "header", "format", JOURNAL_FORMAT, "version",
-                     HEATRUN_VERSION, "started", json_words(started), "host", facts_encode(&machine->host),
-                     "plan", plan_encode(plan), "devices", devices, "channels", channels);
+    return json_pack("{ss si ss so so so so so}", "type", "header", "format", JOURNAL_FORMAT,
+                     "version", HEATRUN_VERSION, "started", json_words(started), "host",
+                     facts_encode(&machine->host), "plan", plan_encode(plan), "devices", devices,
+                     "channels", channels);
 }
 
 bool header_decode(const json_t *header, struct machine *machine, struct plan *plan,
@@ -202,10 +219,13 @@ bool header_decode(const json_t *header, struct machine *machine, struct plan *p
     if (!text_is(text_in(header, "type"), "header"))
         return fail(error, "its first line is no heatrun header");
     if (number_in(header, "format") != JOURNAL_FORMAT)
-        return fail(error, "it has format %g, and this heatrun reads format %d", number_in(header, "format"), JOURNAL_FORMAT);
-    json_t *devices = json_object_get(header, "devices"), *channels = json_object_get(header, "channels");
+        return fail(error, "it has format %g, and this heatrun reads format %d",
+                    number_in(header, "format"), JOURNAL_FORMAT);
+    json_t *devices = json_object_get(header, "devices"),
+           *channels = json_object_get(header, "channels");
     if (json_array_size(devices) > MAX_DEVICES || json_array_size(channels) > MAX_CHANNELS)
-        return fail(error, "it is past the limit of %d devices and %d channels", MAX_DEVICES, MAX_CHANNELS);
+        return fail(error, "it is past the limit of %d devices and %d channels", MAX_DEVICES,
+                    MAX_CHANNELS);
     facts_decode(&machine->host, json_object_get(header, "host"));
     FOR_EACH_ITEM (device, devices)
         if (!decode_device(device, machine))
@@ -214,5 +234,6 @@ bool header_decode(const json_t *header, struct machine *machine, struct plan *p
         if (!decode_channel(channel, machine))
             return fail(error, "its header has a damaged channel");
     return (machine->device_count > 0 && decode_plan(json_object_get(header, "plan"), plan)) ||
-           fail(error, "its header has no devices, a damaged plan or more than %d phases", MAX_PHASES);
+           fail(error, "its header has no devices, a damaged plan or more than %d phases",
+                MAX_PHASES);
 }

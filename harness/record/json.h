@@ -24,5 +24,6 @@ int index_of(const json_t *value, int count);
 json_t *item_with(const json_t *list, const char *key, const char *text);
 
 #define FOR_EACH_ITEM(item, list)                                                                  \
-    for (json_t *item, *item##_list = (list); item##_list; item##_list = NULL) \
-        for (size_t item##_index = 0; (item = json_array_get(item##_list, item##_index)); item##_index++)
+    for (json_t * item, *item##_list = (list); item##_list; item##_list = NULL)                    \
+        for (size_t item##_index = 0; (item = json_array_get(item##_list, item##_index));          \
+             item##_index++)

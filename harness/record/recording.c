@@ -59,7 +59,8 @@ struct recording *recording_open(const char *path, heatrun_error *error)
     recording->path = file_path;
     if (is_journal) {
         /* The writer holds a lock, which dies with it. */
-        recording->is_being_written = flock(fileno(file), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        recording->is_being_written =
+            flock(fileno(file), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
         if (!lines_open(&recording->lines, file, MAX_JOURNAL_LINE_BYTES))
             fail(&recording->problem, "out of memory");
     } else {
@@ -76,7 +77,8 @@ static json_t *made_up_end(struct recording *recording, bool is_damaged)
     char reason[64] = "";
     if (is_damaged)
         TEXT_SET(reason, "line %ld of the journal is damaged", recording->lines.number);
-    return record_end(recording->last_s, recording->is_being_written ? OUTCOME_RUNNING : OUTCOME_ABRUPT, reason);
+    return record_end(recording->last_s,
+                      recording->is_being_written ? OUTCOME_RUNNING : OUTCOME_ABRUPT, reason);
 }
 
 static json_t *next_of_journal(struct recording *recording)
@@ -90,10 +92,12 @@ static json_t *next_of_journal(struct recording *recording)
     }
     json_decref(record);
     if (lines->is_too_long && lines->text[0] == '{')
-        fail(&recording->problem, "line %ld is past the limit of %d bytes", lines->number, MAX_JOURNAL_LINE_BYTES);
+        fail(&recording->problem, "line %ld is past the limit of %d bytes", lines->number,
+             MAX_JOURNAL_LINE_BYTES);
     else if (lines->number == 1)
-        fail(&recording->problem, is_whole ? "this is no heatrun journal; give the run's folder"
-                                           : "the journal ends inside its header: the run died as it began");
+        fail(&recording->problem,
+             is_whole ? "this is no heatrun journal; give the run's folder"
+                      : "the journal ends inside its header: the run died as it began");
     return recording->problem.message[0] ? NULL : made_up_end(recording, is_whole);
 }
 
@@ -101,14 +105,16 @@ json_t *recording_next(struct recording *recording)
 {
     if (recording->has_ended)
         return NULL;
-    json_t *record = recording->log ? log_next(recording->log, &recording->problem) : next_of_journal(recording);
+    json_t *record =
+        recording->log ? log_next(recording->log, &recording->problem) : next_of_journal(recording);
     recording->has_ended = !record || text_is(text_in(record, "type"), "end");
     return record;
 }
 
 bool recording_is_sound(const struct recording *recording, heatrun_error *error)
 {
-    return !recording->problem.message[0] || fail(error, "%s: %s", recording->path.text, recording->problem.message);
+    return !recording->problem.message[0] ||
+           fail(error, "%s: %s", recording->path.text, recording->problem.message);
 }
 
 void recording_close(struct recording *recording)

@@ -7,18 +7,40 @@
 enum outcome { OUTCOME_COMPLETE, OUTCOME_STOPPED, OUTCOME_ABRUPT, OUTCOME_RUNNING, OUTCOME_COUNT };
 
 /* A span's fields, by position. */
-enum { SPAN_KIND, SPAN_DEVICE, SPAN_PID, SPAN_QUEUE, SPAN_NAME, SPAN_QUEUED, SPAN_SUBMITTED, SPAN_STARTED, SPAN_ENDED, SPAN_AMOUNT };
+enum {
+    SPAN_KIND,
+    SPAN_DEVICE,
+    SPAN_PID,
+    SPAN_QUEUE,
+    SPAN_NAME,
+    SPAN_QUEUED,
+    SPAN_SUBMITTED,
+    SPAN_STARTED,
+    SPAN_ENDED,
+    SPAN_AMOUNT
+};
 /* A tally's. */
-enum { WORK_DEVICE, WORK_BATCHES, WORK_ERRORS, WORK_AMOUNT, WORK_SECONDS, WORK_HOST_S, WORK_DEVICE_S, WORK_DURATIONS };
+enum {
+    WORK_DEVICE,
+    WORK_BATCHES,
+    WORK_ERRORS,
+    WORK_AMOUNT,
+    WORK_SECONDS,
+    WORK_HOST_S,
+    WORK_DEVICE_S,
+    WORK_DURATIONS
+};
 
 extern const char *const outcome_names[OUTCOME_COUNT];
 extern const char *const fault_kind_names[FAULT_KIND_COUNT];
 extern const char *const span_kind_names[SPAN_KIND_COUNT];
 
 /* Quantises the values to their roles' decimals, or to three if `is_exact`. */
-json_t *record_sample(double t_s, const struct machine *machine, const double *values, bool is_exact);
+json_t *record_sample(double t_s, const struct machine *machine, const double *values,
+                      bool is_exact);
 json_t *record_phase(double t_s, int phase, bool is_measuring);
-json_t *record_load(double t_s, int device, const char *workload, const struct load_description *load);
+json_t *record_load(double t_s, int device, const char *workload,
+                    const struct load_description *load);
 json_t *record_unload(double t_s, int device);
 /* These two take over a list of the items below. */
 json_t *record_work(double t_s, json_t *tallies);

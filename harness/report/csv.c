@@ -33,10 +33,12 @@ static void put_header(FILE *stream, const struct ledger *ledger)
     const struct machine *machine = &ledger->machine;
     char title[160];
     fputs("time_s,phase", stream);
-    for (const struct channel *channel = machine->channels; channel < machine->channels + machine->channel_count; channel++) {
+    for (const struct channel *channel = machine->channels;
+         channel < machine->channels + machine->channel_count; channel++) {
         TEXT_SET(title, "%s.%s", machine->devices[channel->device].id, channel->name);
         if (role_table[channel->role].unit[0])
-            TEXT_APPEND(title, " [%s]", role_is_temperature(channel->role) ? "C" : role_table[channel->role].unit);
+            TEXT_APPEND(title, " [%s]",
+                        role_is_temperature(channel->role) ? "C" : role_table[channel->role].unit);
         put_text_cell(stream, title);
     }
     for (int device = 0; device < machine->device_count; device++)
@@ -47,14 +49,17 @@ static void put_header(FILE *stream, const struct ledger *ledger)
 
 static void put_row(FILE *stream, const struct ledger *ledger, const json_t *values)
 {
-    bool is_in_phase = ledger->phase != NONE && ledger->is_measuring && ledger->plan.mode != MODE_WATCH;
+    bool is_in_phase =
+        ledger->phase != NONE && ledger->is_measuring && ledger->plan.mode != MODE_WATCH;
     fprintf(stream, "%.3f", ledger->now_s);
     put_text_cell(stream, is_in_phase ? ledger->plan.phases[ledger->phase].name : "");
     for (int i = 0; i < ledger->machine.channel_count; i++)
         put_number_cell(stream, number_at(values, (size_t)i));
     for (int device = 0; device < ledger->machine.device_count; device++)
         if (has_rate(ledger, device))
-            put_number_cell(stream, ledger->devices[device].is_burning ? round(ledger->devices[device].rate) : NAN);
+            put_number_cell(stream, ledger->devices[device].is_burning
+                                        ? round(ledger->devices[device].rate)
+                                        : NAN);
     fputc('\n', stream);
 }
 

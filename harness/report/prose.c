@@ -100,7 +100,7 @@ struct long_text fact_title(const char *key)
     struct long_text out;
     TEXT_COPY(out.text, key);
     if (text_ends(out.text, "_bytes") || text_ends(out.text, "_mhz") || text_ends(out.text, "_w"))
-            *strrchr(out.text, '_') = '\0';
+        *strrchr(out.text, '_') = '\0';
     for (char *bar; (bar = strchr(out.text, '_'));)
         *bar = ' ';
     return out;
@@ -108,8 +108,9 @@ struct long_text fact_title(const char *key)
 
 struct long_text fact_words(const char *key, const json_t *value)
 {
-    static const char *const flags[] = {"hypervisor", "has_battery", "opencl_unregistered", "seen_by_nvml", "integrated",
-                                        "outside_job", "mig", "was_asleep", "should_sleep"};
+    static const char *const flags[] = {"hypervisor",   "has_battery", "opencl_unregistered",
+                                        "seen_by_nvml", "integrated",  "outside_job",
+                                        "mig",          "was_asleep",  "should_sleep"};
     struct long_text out;
     double number = number_of(value);
     if (json_is_string(value))
@@ -123,16 +124,20 @@ struct long_text fact_words(const char *key, const json_t *value)
     else if (text_ends(key, "_bytes"))
         TEXT_SET(out.text, "%.1f GiB", number / 0x1p30);
     else
-        TEXT_SET(out.text, "%s%s", figure_text(number).text, text_ends(key, "_mhz") ? " MHz" : text_ends(key, "_w") ? " W" : "");
+        TEXT_SET(out.text, "%s%s", figure_text(number).text,
+                 text_ends(key, "_mhz") ? " MHz"
+                 : text_ends(key, "_w") ? " W"
+                                        : "");
     return out;
 }
 
 struct long_text run_words(const json_t *root)
 {
     struct long_text out;
-    const char *host = text_in(json_object_get(root, "host"), "hostname"), *started = text_in(root, "started");
-    TEXT_SET(out.text, "%s%s%s, %s", text_in(json_object_get(root, "plan"), "name"), host[0] ? " on " : "", host,
-             duration_text(number_in(root, "duration_s")).text);
+    const char *host = text_in(json_object_get(root, "host"), "hostname"),
+               *started = text_in(root, "started");
+    TEXT_SET(out.text, "%s%s%s, %s", text_in(json_object_get(root, "plan"), "name"),
+             host[0] ? " on " : "", host, duration_text(number_in(root, "duration_s")).text);
     if (strlen(started) >= strlen("2000-01-01T00:00"))
         TEXT_APPEND(out.text, ", started %.10s %.5s", started, started + strlen("2000-01-01T"));
     return out;

@@ -6,7 +6,8 @@
 enum { PAGE_COLUMNS = 80 };
 
 /* Wraps at spaces. `lead` starts the first line, and the others are indented by `indent`. */
-PRINTF_LIKE(4) void put_wrapped(FILE *stream, const char *lead, int indent, const char *format, ...);
+PRINTF_LIKE(4)
+void put_wrapped(FILE *stream, const char *lead, int indent, const char *format, ...);
 /* Left-aligned in exactly `columns`. */
 void put_padded(FILE *stream, const char *text, int columns);
 

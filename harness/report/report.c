@@ -53,18 +53,22 @@ static bool write_json(const heatrun_report *report, FILE *stream, heatrun_error
     return true;
 }
 
-bool heatrun_report_write(const heatrun_report *report, const char *format, FILE *stream, heatrun_error *error)
+bool heatrun_report_write(const heatrun_report *report, const char *format, FILE *stream,
+                          heatrun_error *error)
 {
     static const char *const names[] = {"text", "json", "html", "csv", "trace"};
-    static report_writer *const writers[] = {write_text, write_json, write_html, write_csv, write_trace};
+    static report_writer *const writers[] = {write_text, write_json, write_html, write_csv,
+                                             write_trace};
     IN_C_LOCALE;
     int index = text_index(format, names, COUNT_OF(names));
     if (index < 0)
-        return fail(error, "there is no format '%s': choose from text, json, html, csv, trace", format);
+        return fail(error, "there is no format '%s': choose from text, json, html, csv, trace",
+                    format);
     if ((writers[index] == write_csv || writers[index] == write_trace) && !report->source.text[0])
         return fail(error, "the format %s needs a run on disk", format);
     return writers[index](report, stream, error) &&
-           ((fflush(stream) == 0 && !ferror(stream)) || fail(error, "cannot write the report: %s", strerror(errno)));
+           ((fflush(stream) == 0 && !ferror(stream)) ||
+            fail(error, "cannot write the report: %s", strerror(errno)));
 }
 
 char *report_render(const heatrun_report *report, const char *format)
@@ -99,7 +103,8 @@ const heatrun_node *heatrun_report_root(const heatrun_report *report)
 
 static const json_t *value_of(const heatrun_node *object, const char *key)
 {
-    const json_t *value = key ? json_object_get((const json_t *)object, key) : (const json_t *)object;
+    const json_t *value =
+        key ? json_object_get((const json_t *)object, key) : (const json_t *)object;
     return json_is_null(value) ? NULL : value;
 }
 

@@ -19,7 +19,8 @@ static void put_check(FILE *stream, const json_t *check, bool gives_advice)
         if (text_in(check, places[i])[0])
             TEXT_APPEND(place, " %s", text_in(check, places[i]));
     TEXT_SET(lead, "%-4s  ", upper_case(text_in(check, "status")).text);
-    put_wrapped(stream, lead, 6, "%s%s: %s", text_in(check, "id"), place, text_in(check, "message"));
+    put_wrapped(stream, lead, 6, "%s%s: %s", text_in(check, "id"), place,
+                text_in(check, "message"));
     if (gives_advice && text_in(check, "advice")[0])
         put_wrapped(stream, "      -> ", 9, "%s", text_in(check, "advice"));
 }
@@ -56,7 +57,8 @@ static void put_changes(FILE *stream, const json_t *root)
     if (!json_object_get(root, "changes"))
         return;
     const json_t *runs = json_object_get(root, "runs");
-    fprintf(stream, "\nbefore: %s\nafter:  %s\n\n", text_in(json_array_get(runs, 0), "folder"), text_in(json_array_get(runs, 1), "folder"));
+    fprintf(stream, "\nbefore: %s\nafter:  %s\n\n", text_in(json_array_get(runs, 0), "folder"),
+            text_in(json_array_get(runs, 1), "folder"));
     FOR_EACH_ITEM (change, json_object_get(root, "changes")) {
         char lead[24];
         TEXT_SET(lead, "%-8s ", text_in(change, "device")[0] ? text_in(change, "device") : "host");

@@ -8,21 +8,28 @@ enum { TITLE_COLUMNS = 26 };
 static void put_rail(FILE *stream, const json_t *rail, double seconds)
 {
     char title[96];
-    put_padded(stream, TEXT_SET(title, "  %s %s", text_in(rail, "device"), text_in(rail, "channel")), TITLE_COLUMNS);
+    put_padded(stream,
+               TEXT_SET(title, "  %s %s", text_in(rail, "device"), text_in(rail, "channel")),
+               TITLE_COLUMNS);
     if (text_in(rail, "reason")[0]) {
         fprintf(stream, "  not measured: %s\n", text_in(rail, "reason"));
         return;
     }
-    fprintf(stream, "%9s%8s%8s%8s%11s%8s\n", figure_text(number_in(rail, "joules")).text, figure_text(number_in(rail, "mean_w")).text,
-            figure_text(number_in(rail, "peak_w")).text, figure_text(number_in(rail, "idle_w")).text,
-            figure_text(number_in(rail, "joules_above_idle")).text, figure_text(number_in(rail, "mean_w_above_idle")).text);
+    fprintf(stream, "%9s%8s%8s%8s%11s%8s\n", figure_text(number_in(rail, "joules")).text,
+            figure_text(number_in(rail, "mean_w")).text,
+            figure_text(number_in(rail, "peak_w")).text,
+            figure_text(number_in(rail, "idle_w")).text,
+            figure_text(number_in(rail, "joules_above_idle")).text,
+            figure_text(number_in(rail, "mean_w_above_idle")).text);
     double busy_s = number_in(rail, "busy_s"), busy_j = number_in(rail, "busy_joules");
     if (text_in(rail, "within")[0])
         fprintf(stream, "    is part of the figure for %s\n", text_in(rail, "within"));
     if (busy_s > 0)
-        put_wrapped(stream, "    ", 4, "busy for %s: %s J at %s W; start-up and pauses: %s J in %s", text_duration(busy_s).text,
-                    figure_text(busy_j).text, figure_text(busy_j / busy_s).text,
-                    figure_text(number_in(rail, "joules") - busy_j).text, text_duration(fmax(seconds - busy_s, 0)).text);
+        put_wrapped(stream, "    ", 4, "busy for %s: %s J at %s W; start-up and pauses: %s J in %s",
+                    text_duration(busy_s).text, figure_text(busy_j).text,
+                    figure_text(busy_j / busy_s).text,
+                    figure_text(number_in(rail, "joules") - busy_j).text,
+                    text_duration(fmax(seconds - busy_s, 0)).text);
     else if (busy_s == 0)
         fputs("    never busy\n", stream);
 }
@@ -33,32 +40,39 @@ static void put_region(FILE *stream, const json_t *region)
     fprintf(stream, "%s: %.3f s", text_in(region, "name"), seconds);
     if (number_in(region, "calls") > 1)
         fprintf(stream, " in %.0f calls", number_in(region, "calls"));
-    fprintf(stream, "\n%*s%9s%8s%8s%8s%11s%8s\n", TITLE_COLUMNS, "", "joules", "mean W", "peak W", "idle W", "J > idle", "W > idle");
+    fprintf(stream, "\n%*s%9s%8s%8s%8s%11s%8s\n", TITLE_COLUMNS, "", "joules", "mean W", "peak W",
+            "idle W", "J > idle", "W > idle");
     FOR_EACH_ITEM (rail, json_object_get(region, "rails"))
         put_rail(stream, rail, seconds);
     if (seconds < 1)
-        fputs("  Sensors refresh about every 100 ms, so figures for under a second are rough.\n", stream);
+        fputs("  Sensors refresh about every 100 ms, so figures for under a second are rough.\n",
+              stream);
 }
 
 static void put_kernels(FILE *stream, const json_t *kernels)
 {
-    fprintf(stream, "\n%-*s%8s%10s%10s%10s%8s%8s\n", TITLE_COLUMNS, "kernel", "calls", "total", "first", "median", "joules", "watts");
+    fprintf(stream, "\n%-*s%8s%10s%10s%10s%8s%8s\n", TITLE_COLUMNS, "kernel", "calls", "total",
+            "first", "median", "joules", "watts");
     json_t *reasons = json_array();
     FOR_EACH_ITEM (kernel, (json_t *)kernels) {
         const char *reason = text_in(kernel, "reason");
-        fprintf(stream, "%-*s %7.0f%10s%10s%10s", TITLE_COLUMNS, text_in(kernel, "name"), number_in(kernel, "calls"),
-                duration_text(number_in(kernel, "seconds")).text, duration_text(number_in(kernel, "first_s")).text,
+        fprintf(stream, "%-*s %7.0f%10s%10s%10s", TITLE_COLUMNS, text_in(kernel, "name"),
+                number_in(kernel, "calls"), duration_text(number_in(kernel, "seconds")).text,
+                duration_text(number_in(kernel, "first_s")).text,
                 duration_text(number_in(kernel, "median_s")).text);
         if (!reason[0]) {
-            fprintf(stream, "%8s%8s\n", figure_text(number_in(kernel, "joules")).text, figure_text(number_in(kernel, "watts")).text);
+            fprintf(stream, "%8s%8s\n", figure_text(number_in(kernel, "joules")).text,
+                    figure_text(number_in(kernel, "watts")).text);
             continue;
         }
         if (!item_with(reasons, "reason", reason))
-            json_array_append_new(reasons, json_pack("{ss si}", "reason", reason, "mark", (int)json_array_size(reasons) + 1));
+            json_array_append_new(reasons, json_pack("{ss si}", "reason", reason, "mark",
+                                                     (int)json_array_size(reasons) + 1));
         fprintf(stream, "     [%.0f]\n", number_in(item_with(reasons, "reason", reason), "mark"));
     }
     FOR_EACH_ITEM (note, reasons)
-        fprintf(stream, "[%.0f] no energy figure: %s\n", number_in(note, "mark"), text_in(note, "reason"));
+        fprintf(stream, "[%.0f] no energy figure: %s\n", number_in(note, "mark"),
+                text_in(note, "reason"));
     json_decref(reasons);
 }
 
@@ -68,10 +82,15 @@ static void put_opencl(FILE *stream, const json_t *opencl)
         put_wrapped(stream, "", 0, "%s", text_in(opencl, "notice"));
     if (!(number_in(opencl, "processes") > 0))
         return;
-    fprintf(stream, "builds: %.0f in %s\ntransfers: %.0f, %s in %s\nqueues: %.0f, busy for %s, overlapping for %s\n",
-            number_in(opencl, "builds"), text_duration(number_in(opencl, "build_s")).text, number_in(opencl, "transfers"),
-            text_scaled(number_in(opencl, "transfer_bytes"), "B").text, text_duration(number_in(opencl, "transfer_s")).text,
-            number_in(opencl, "queues"), text_duration(number_in(opencl, "busy_s")).text, text_duration(number_in(opencl, "overlap_s")).text);
+    fprintf(stream,
+            "builds: %.0f in %s\ntransfers: %.0f, %s in %s\nqueues: %.0f, busy for %s, overlapping "
+            "for %s\n",
+            number_in(opencl, "builds"), text_duration(number_in(opencl, "build_s")).text,
+            number_in(opencl, "transfers"),
+            text_scaled(number_in(opencl, "transfer_bytes"), "B").text,
+            text_duration(number_in(opencl, "transfer_s")).text, number_in(opencl, "queues"),
+            text_duration(number_in(opencl, "busy_s")).text,
+            text_duration(number_in(opencl, "overlap_s")).text);
     if (number_in(opencl, "dropped") > 0)
         fprintf(stream, "%.0f commands could not be recorded.\n", number_in(opencl, "dropped"));
 }

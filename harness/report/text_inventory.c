@@ -16,7 +16,8 @@ static void put_row(FILE *stream, const char *title, const char *value)
 
 static void put_facts(FILE *stream, json_t *facts)
 {
-    static const char *const unlisted[] = {"hostname", "vendor", "seen_by_nvml", "driver_problem", "sensor_problem"};
+    static const char *const unlisted[] = {"hostname", "vendor", "seen_by_nvml", "driver_problem",
+                                           "sensor_problem"};
     const char *key;
     json_t *value;
     json_object_foreach (facts, key, value)
@@ -33,7 +34,8 @@ static void put_reading(FILE *stream, const json_t *channel)
     else if (text_is(text_in(channel, "role"), "throttle"))
         throttle_describe((unsigned)value, text, sizeof text);
     else
-        TEXT_SET(text, "%.10g%s%s", value, text_in(channel, "unit")[0] ? " " : "", text_in(channel, "unit"));
+        TEXT_SET(text, "%.10g%s%s", value, text_in(channel, "unit")[0] ? " " : "",
+                 text_in(channel, "unit"));
     if (!text[0])
         TEXT_COPY(text, "none flagged");
     if (!isnan(value) && text_in(channel, "label")[0])
@@ -53,7 +55,8 @@ static void put_per_cpu_readings(FILE *stream, const json_t *device, const char 
     TEXT_SET(lead, "%s by CPU", role);
     char padded[80];
     if (list[0])
-        put_wrapped(stream, TEXT_SET(padded, "  %-*s ", TITLE_COLUMNS, lead), TITLE_COLUMNS + 3, "%s", list);
+        put_wrapped(stream, TEXT_SET(padded, "  %-*s ", TITLE_COLUMNS, lead), TITLE_COLUMNS + 3,
+                    "%s", list);
 }
 
 void put_inventory(FILE *stream, const json_t *root)
@@ -63,7 +66,8 @@ void put_inventory(FILE *stream, const json_t *root)
     fprintf(stream, "host  %s\n", text_in(host, "hostname"));
     put_facts(stream, host);
     FOR_EACH_ITEM (device, json_object_get(root, "devices")) {
-        fprintf(stream, "\n%s  %s%s%s\n", text_in(device, "id"), text_in(device, "name"), text_in(device, "pci")[0] ? "  " : "", text_in(device, "pci"));
+        fprintf(stream, "\n%s  %s%s%s\n", text_in(device, "id"), text_in(device, "name"),
+                text_in(device, "pci")[0] ? "  " : "", text_in(device, "pci"));
         put_facts(stream, json_object_get(device, "facts"));
         FOR_EACH_ITEM (channel, json_object_get(device, "channels"))
             if (flag_in(channel, "main") || !json_object_get(channel, "cpu"))

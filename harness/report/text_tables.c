@@ -25,10 +25,13 @@ static void put_title(FILE *stream, const char *indent, const char *title)
 static void put_workload(FILE *stream, const char *lead, const json_t *workload)
 {
     const json_t *times = json_object_get(workload, "batch_ms");
-    put_wrapped(stream, lead, 4, "%s (%s): %s, %.0f errors; batch p50/p99/max %s/%s/%s ms%s%s", text_in(workload, "name"),
-                text_in(workload, "variant"), scaled_text(number_in(workload, "rate"), text_in(workload, "unit")).text,
-                number_in(workload, "errors"), figure_text(number_in(times, "p50")).text, figure_text(number_in(times, "p99")).text,
-                figure_text(number_in(times, "max")).text, text_in(workload, "note")[0] ? "; " : "", text_in(workload, "note"));
+    put_wrapped(stream, lead, 4, "%s (%s): %s, %.0f errors; batch p50/p99/max %s/%s/%s ms%s%s",
+                text_in(workload, "name"), text_in(workload, "variant"),
+                scaled_text(number_in(workload, "rate"), text_in(workload, "unit")).text,
+                number_in(workload, "errors"), figure_text(number_in(times, "p50")).text,
+                figure_text(number_in(times, "p99")).text,
+                figure_text(number_in(times, "max")).text, text_in(workload, "note")[0] ? "; " : "",
+                text_in(workload, "note"));
 }
 
 static void put_channel(FILE *stream, const json_t *channel)
@@ -38,8 +41,10 @@ static void put_channel(FILE *stream, const json_t *channel)
         put_wrapped(stream, "    ", TITLE_COLUMNS + 4, "%s", text_in(channel, "reason"));
         return;
     }
-    fprintf(stream, "%8s %8s %8s %8s", figure_text(number_in(channel, "idle")).text, figure_text(number_in(channel, "load")).text,
-            delta_text(number_in(channel, "delta")).text, figure_text(number_in(channel, "peak")).text);
+    fprintf(stream, "%8s %8s %8s %8s", figure_text(number_in(channel, "idle")).text,
+            figure_text(number_in(channel, "load")).text,
+            delta_text(number_in(channel, "delta")).text,
+            figure_text(number_in(channel, "peak")).text);
     if (text_in(channel, "within")[0])
         fprintf(stream, "  within %s", text_in(channel, "within"));
     else if (!isnan(number_in(channel, "limit")))
@@ -49,11 +54,13 @@ static void put_channel(FILE *stream, const json_t *channel)
 
 static void put_detailed_table(FILE *stream, const json_t *root)
 {
-    fprintf(stream, "%*s%8s %8s %8s %8s %8s\n", TITLE_COLUMNS, "", "idle", "load", "delta", "peak", "limit");
+    fprintf(stream, "%*s%8s %8s %8s %8s %8s\n", TITLE_COLUMNS, "", "idle", "load", "delta", "peak",
+            "limit");
     FOR_EACH_ITEM (device, json_object_get(root, "devices")) {
         if (!is_shown(device))
             continue;
-        fprintf(stream, "%s  %s%s%s\n", text_in(device, "id"), text_in(device, "name"), text_in(device, "pci")[0] ? "  " : "", text_in(device, "pci"));
+        fprintf(stream, "%s  %s%s%s\n", text_in(device, "id"), text_in(device, "name"),
+                text_in(device, "pci")[0] ? "  " : "", text_in(device, "pci"));
         FOR_EACH_ITEM (channel, json_object_get(device, "channels"))
             if (is_headline_channel(channel))
                 put_channel(stream, channel);
@@ -73,9 +80,12 @@ static void put_compact_table(FILE *stream, const json_t *root)
             continue;
         put_padded(stream, text_in(device, "id"), 7);
         for (int i = 0; i < COUNT_OF(key_channels); i++) {
-            const json_t *channel = item_with(json_object_get(device, "channels"), "name", key_channels[i]);
-            fprintf(stream, " %5s%5s%6s%6s", figure_text(number_in(channel, "idle")).text, figure_text(number_in(channel, "load")).text,
-                    delta_text(round(number_in(channel, "delta"))).text, figure_text(number_in(channel, "peak")).text);
+            const json_t *channel =
+                item_with(json_object_get(device, "channels"), "name", key_channels[i]);
+            fprintf(stream, " %5s%5s%6s%6s", figure_text(number_in(channel, "idle")).text,
+                    figure_text(number_in(channel, "load")).text,
+                    delta_text(round(number_in(channel, "delta"))).text,
+                    figure_text(number_in(channel, "peak")).text);
         }
         fputc('\n', stream);
     }
@@ -88,8 +98,9 @@ static void put_compact_table(FILE *stream, const json_t *root)
 
 static bool is_key_channel(const json_t *channel)
 {
-    return has_figures(channel) && (text_is(text_in(channel, "role"), "power") ||
-                                    text_index(text_in(channel, "name"), key_channels, COUNT_OF(key_channels)) >= 0);
+    return has_figures(channel) &&
+           (text_is(text_in(channel, "role"), "power") ||
+            text_index(text_in(channel, "name"), key_channels, COUNT_OF(key_channels)) >= 0);
 }
 
 static void put_phase_table(FILE *stream, const json_t *root, size_t first, size_t end)
@@ -97,16 +108,21 @@ static void put_phase_table(FILE *stream, const json_t *root, size_t first, size
     fputc('\n', stream);
     put_title(stream, "", "median by phase");
     for (size_t i = first; i < end; i++)
-        fprintf(stream, " %9s", text_in(json_array_get(json_object_get(root, "phases"), i), "name"));
+        fprintf(stream, " %9s",
+                text_in(json_array_get(json_object_get(root, "phases"), i), "name"));
     fputc('\n', stream);
     FOR_EACH_ITEM (device, json_object_get(root, "devices")) {
         FOR_EACH_ITEM (channel, json_object_get(device, "channels")) {
             char lead[24];
             if (!is_key_channel(channel))
                 continue;
-            put_title(stream, TEXT_SET(lead, "%-5s ", text_in(device, "id")), channel_title(channel).text);
+            put_title(stream, TEXT_SET(lead, "%-5s ", text_in(device, "id")),
+                      channel_title(channel).text);
             for (size_t i = first; i < end; i++)
-                fprintf(stream, " %9s", figure_text(number_in(json_array_get(json_object_get(channel, "phases"), i), "median")).text);
+                fprintf(stream, " %9s",
+                        figure_text(number_in(json_array_get(json_object_get(channel, "phases"), i),
+                                              "median"))
+                            .text);
             fputc('\n', stream);
         }
     }
@@ -118,7 +134,8 @@ static void put_slow_sensors(FILE *stream, const json_t *root)
     FOR_EACH_ITEM (device, json_object_get(root, "devices"))
         FOR_EACH_ITEM (channel, json_object_get(device, "channels"))
             if (flag_in(channel, "main") && number_in(channel, "update_s") > 0)
-                TEXT_JOIN(list, ", ", "%s %s (%s)", text_in(device, "id"), text_in(channel, "name"), text_duration(number_in(channel, "update_s")).text);
+                TEXT_JOIN(list, ", ", "%s %s (%s)", text_in(device, "id"), text_in(channel, "name"),
+                          text_duration(number_in(channel, "update_s")).text);
     if (list[0])
         put_wrapped(stream, "", 2, "These update more slowly than they are sampled: %s.", list);
 }
@@ -132,6 +149,7 @@ void put_run_tables(FILE *stream, const json_t *root)
     (selected > MOST_DETAILED_DEVICES ? put_compact_table : put_detailed_table)(stream, root);
     size_t count = has_telling_phases(root) ? json_array_size(json_object_get(root, "phases")) : 0;
     for (size_t first = 0; first < count; first += PHASES_PER_TABLE)
-        put_phase_table(stream, root, first, first + PHASES_PER_TABLE < count ? first + PHASES_PER_TABLE : count);
+        put_phase_table(stream, root, first,
+                        first + PHASES_PER_TABLE < count ? first + PHASES_PER_TABLE : count);
     put_slow_sensors(stream, root);
 }

@@ -17,11 +17,12 @@ static int process_of(int device)
 }
 
 /* Takes over `fields`. */
-static void put_event(struct trace *trace, const char *kind, const char *name, int process, double t_s, json_t *fields)
+static void put_event(struct trace *trace, const char *kind, const char *name, int process,
+                      double t_s, json_t *fields)
 {
     char safe_name[256];
-    json_t *event = json_pack("{ss ss si si so}", "ph", kind, "name", TEXT_COPY(safe_name, name), "pid", process, "tid", 0,
-                              "ts", json_figure(t_s * 1e6, 3));
+    json_t *event = json_pack("{ss ss si si so}", "ph", kind, "name", TEXT_COPY(safe_name, name),
+                              "pid", process, "tid", 0, "ts", json_figure(t_s * 1e6, 3));
     json_object_update_new(event, fields);
     if (event) {
         fputs(trace->event_count++ > 0 ? ",\n" : "", trace->stream);
@@ -30,9 +31,11 @@ static void put_event(struct trace *trace, const char *kind, const char *name, i
     json_decref(event);
 }
 
-static void put_name(struct trace *trace, const char *what, int process, int thread, const char *name)
+static void put_name(struct trace *trace, const char *what, int process, int thread,
+                     const char *name)
 {
-    put_event(trace, "M", what, process, 0, json_pack("{si s{ss}}", "tid", thread, "args", "name", name));
+    put_event(trace, "M", what, process, 0,
+              json_pack("{si s{ss}}", "tid", thread, "args", "name", name));
 }
 
 static void put_counters(struct trace *trace, const struct ledger *ledger)
@@ -42,7 +45,8 @@ static void put_counters(struct trace *trace, const struct ledger *ledger)
         const char *unit = role_table[channel->role].unit;
         if ((channel->is_main || !channel->is_per_cpu) && !isnan(ledger->channels[i].latest))
             put_event(trace, "C", channel->name, process_of(channel->device), ledger->now_s,
-                      json_pack("{s{so}}", "args", unit[0] ? unit : "value", json_figure(ledger->channels[i].latest, 3)));
+                      json_pack("{s{so}}", "args", unit[0] ? unit : "value",
+                                json_figure(ledger->channels[i].latest, 3)));
     }
 }
 
@@ -53,7 +57,8 @@ static int queue_thread(struct trace *trace, int device, const json_t *span)
     if (number_at(span, SPAN_PID) > 0)
         TEXT_APPEND(name, " of process %.0f", number_at(span, SPAN_PID));
     const json_t *known = json_object_get(trace->threads, TEXT_SET(key, "%d %s", device, name));
-    int thread = known ? (int)json_integer_value(known) : FIRST_QUEUE_THREAD + (int)json_object_size(trace->threads);
+    int thread = known ? (int)json_integer_value(known)
+                       : FIRST_QUEUE_THREAD + (int)json_object_size(trace->threads);
     if (!known && thread < MOST_NAMED_QUEUES) {
         json_object_set_new(trace->threads, key, json_integer(thread));
         put_name(trace, "thread_name", process_of(device), thread, name);
@@ -62,23 +67,28 @@ static int queue_thread(struct trace *trace, int device, const json_t *span)
 }
 
 /* Several commands wait at once, which only asynchronous events can show. */
-static void put_wait(struct trace *trace, const char *state, int device, int thread, const json_t *span, size_t from, size_t to)
+static void put_wait(struct trace *trace, const char *state, int device, int thread,
+                     const json_t *span, size_t from, size_t to)
 {
     json_int_t id = trace->event_count;
     if (!(number_at(span, to) >= number_at(span, from)))
         return;
     for (int edge = 0; edge < 2; edge++)
-        put_event(trace, edge == 0 ? "b" : "e", state, process_of(device), number_at(span, edge == 0 ? from : to),
-                  json_pack("{si ss s{sI} s{sO sO}}", "tid", thread, "cat", state, "id2", "local", id, "args", "command",
-                            json_array_get(span, SPAN_NAME), "queue", json_array_get(span, SPAN_QUEUE)));
+        put_event(trace, edge == 0 ? "b" : "e", state, process_of(device),
+                  number_at(span, edge == 0 ? from : to),
+                  json_pack("{si ss s{sI} s{sO sO}}", "tid", thread, "cat", state, "id2", "local",
+                            id, "args", "command", json_array_get(span, SPAN_NAME), "queue",
+                            json_array_get(span, SPAN_QUEUE)));
 }
 
 static void put_span(struct trace *trace, const struct ledger *ledger, const json_t *span)
 {
     const char *name = json_string_value(json_array_get(span, SPAN_NAME));
-    int kind = text_index(json_string_value(json_array_get(span, SPAN_KIND)), span_kind_names, SPAN_KIND_COUNT);
+    int kind = text_index(json_string_value(json_array_get(span, SPAN_KIND)), span_kind_names,
+                          SPAN_KIND_COUNT);
     int device = index_of(json_array_get(span, SPAN_DEVICE), ledger->machine.device_count);
-    double start_s = number_at(span, SPAN_STARTED), length_s = number_at(span, SPAN_ENDED) - start_s;
+    double start_s = number_at(span, SPAN_STARTED),
+           length_s = number_at(span, SPAN_ENDED) - start_s;
     if (!name || kind < 0 || kind > SPAN_BUILD || !(length_s >= 0))
         return;
     int thread = kind == SPAN_BUILD ? BUILD_THREAD : queue_thread(trace, device, span);
@@ -87,7 +97,9 @@ static void put_span(struct trace *trace, const struct ledger *ledger, const jso
         put_wait(trace, "submitted", device, thread, span, SPAN_SUBMITTED, SPAN_STARTED);
     }
     put_event(trace, "X", name, process_of(device), start_s,
-              json_pack("{si ss so}", "tid", thread, "cat", kind == SPAN_BUILD ? "build" : "running", "dur", json_figure(length_s * 1e6, 3)));
+              json_pack("{si ss so}", "tid", thread, "cat",
+                        kind == SPAN_BUILD ? "build" : "running", "dur",
+                        json_figure(length_s * 1e6, 3)));
 }
 
 static void observe(const struct ledger *ledger, const json_t *record, void *trace)
@@ -104,14 +116,16 @@ static void put_names_and_phases(struct trace *trace, const struct ledger *ledge
     for (int i = 0; i < ledger->machine.device_count; i++) {
         const struct device *device = &ledger->machine.devices[i];
         char name[200];
-        put_name(trace, "process_name", process_of(i), 0, TEXT_SET(name, "%s %s", device->id, fact_text(&device->facts, FACT_NAME)));
+        put_name(trace, "process_name", process_of(i), 0,
+                 TEXT_SET(name, "%s %s", device->id, fact_text(&device->facts, FACT_NAME)));
         put_name(trace, "thread_name", process_of(i), BUILD_THREAD, "builds");
     }
     for (int i = 0; i < ledger->plan.phase_count; i++) {
         const struct phase_times *times = &ledger->phase_times[i];
         if (times->end_s >= times->measure_s)
             put_event(trace, "X", ledger->plan.phases[i].name, RUN_PROCESS, times->measure_s,
-                      json_pack("{ss so}", "cat", "phase", "dur", json_figure((times->end_s - times->measure_s) * 1e6, 0)));
+                      json_pack("{ss so}", "cat", "phase", "dur",
+                                json_figure((times->end_s - times->measure_s) * 1e6, 0)));
     }
 }
 

@@ -10,10 +10,12 @@ static json_t *checks_tree(const struct ledger *ledger, const struct verdict *ve
     json_t *checks = json_array();
     for (int i = 0; i < verdict->finding_count; i++) {
         const struct finding *finding = &verdict->findings[i];
-        const char *device = finding->device == NONE ? "" : ledger->machine.devices[finding->device].id;
-        json_array_append_new(checks, json_pack("{ss so ss ss so}", "id", finding->id, "device", json_words(device),
-                                                "status", status_names[finding->status], "message", finding->message,
-                                                "advice", json_words(finding->advice)));
+        const char *device =
+            finding->device == NONE ? "" : ledger->machine.devices[finding->device].id;
+        json_array_append_new(
+            checks, json_pack("{ss so ss ss so}", "id", finding->id, "device", json_words(device),
+                              "status", status_names[finding->status], "message", finding->message,
+                              "advice", json_words(finding->advice)));
     }
     return checks;
 }
@@ -40,13 +42,14 @@ heatrun_report *report_of(const struct ledger *ledger, const char *source, heatr
     json_t *devices = json_array();
     for (int device = 0; device < ledger->machine.device_count; device++)
         json_array_append_new(devices, device_tree(ledger, device));
-    json_t *root = json_pack("{si ss ss si ss ss ss so so so so so so}", "schema", REPORT_SCHEMA,
-                             "verdict", status_names[verdict.status], "headline", verdict.headline,
-                             "exit_status", verdict_exit_status(verdict.status, ledger->plan.is_strict),
-                             "version", ledger->version, "mode", plan_mode_names[ledger->plan.mode],
-                             "outcome", outcome_names[ledger->outcome], "started", json_words(ledger->started),
-                             "duration_s", json_figure(ledger->now_s, 3), "host", facts_encode(&ledger->machine.host),
-                             "checks", checks_tree(ledger, &verdict), "devices", devices, "live", live_run_tree(ledger));
+    json_t *root = json_pack(
+        "{si ss ss si ss ss ss so so so so so so}", "schema", REPORT_SCHEMA, "verdict",
+        status_names[verdict.status], "headline", verdict.headline, "exit_status",
+        verdict_exit_status(verdict.status, ledger->plan.is_strict), "version", ledger->version,
+        "mode", plan_mode_names[ledger->plan.mode], "outcome", outcome_names[ledger->outcome],
+        "started", json_words(ledger->started), "duration_s", json_figure(ledger->now_s, 3), "host",
+        facts_encode(&ledger->machine.host), "checks", checks_tree(ledger, &verdict), "devices",
+        devices, "live", live_run_tree(ledger));
     free(verdict.findings);
     add_plan(root, ledger);
     if (ledger->meter)

@@ -15,10 +15,11 @@ static json_t *phase_figures(const struct ledger *ledger, int channel)
         struct index_set one = {0};
         index_set_add(&one, phase);
         struct summary summary = channel_summary(ledger, channel, &one);
-        json_array_append_new(phases, json_pack("{ss so so so}", "name", ledger->plan.phases[phase].name,
-                                                "median", json_figure(summary.median, decimals),
-                                                "min", json_figure(summary.lowest, decimals),
-                                                "max", json_figure(summary.highest, decimals)));
+        json_array_append_new(phases,
+                              json_pack("{ss so so so}", "name", ledger->plan.phases[phase].name,
+                                        "median", json_figure(summary.median, decimals), "min",
+                                        json_figure(summary.lowest, decimals), "max",
+                                        json_figure(summary.highest, decimals)));
     }
     return phases;
 }
@@ -28,7 +29,8 @@ static double update_period_s(const struct ledger *ledger, int index)
 {
     const struct channel *channel = &ledger->machine.channels[index];
     const struct channel_stats *stats = &ledger->channels[index];
-    double period_s = fmax(channel->refresh_s, stats->changes >= TELLING_CHANGES ? stats->shortest_change_s : 0);
+    double period_s =
+        fmax(channel->refresh_s, stats->changes >= TELLING_CHANGES ? stats->shortest_change_s : 0);
     bool is_measured = role_table[channel->role].is_charted && stats->readings > 0;
     return is_measured && period_s > 1.5 * ledger->plan.interval_s ? period_s : NAN;
 }
@@ -54,12 +56,14 @@ static void add_traits(json_t *tree, const struct ledger *ledger, int index)
         json_object_set_new(tree, "update_s", json_figure(update_period_s(ledger, index), 3));
 }
 
-static bool add_figures(json_t *tree, const struct ledger *ledger, int index, const struct index_set *idle,
-                        const struct index_set *load)
+static bool add_figures(json_t *tree, const struct ledger *ledger, int index,
+                        const struct index_set *idle, const struct index_set *load)
 {
     int decimals = role_table[ledger->machine.channels[index].role].decimals;
-    json_object_set_new(tree, "idle", json_figure(channel_summary(ledger, index, idle).median, decimals));
-    json_object_set_new(tree, "load", json_figure(channel_summary(ledger, index, load).median, decimals));
+    json_object_set_new(tree, "idle",
+                        json_figure(channel_summary(ledger, index, idle).median, decimals));
+    json_object_set_new(tree, "load",
+                        json_figure(channel_summary(ledger, index, load).median, decimals));
     double delta = number_in(tree, "load") - number_in(tree, "idle");
     json_object_set_new(tree, "delta", json_figure(delta, decimals));
     json_object_set_new(tree, "peak", json_figure(channel_peak(ledger, index), decimals));
@@ -75,8 +79,9 @@ static json_t *channels_tree(const struct ledger *ledger, int device)
         const struct channel *channel = &ledger->machine.channels[i];
         if (channel->device != device)
             continue;
-        json_t *tree = json_pack("{ss ss ss ss}", "name", channel->name, "label", channel->label, "role",
-                                 role_table[channel->role].key, "unit", role_table[channel->role].unit);
+        json_t *tree =
+            json_pack("{ss ss ss ss}", "name", channel->name, "label", channel->label, "role",
+                      role_table[channel->role].key, "unit", role_table[channel->role].unit);
         bool is_known = !isnan(ledger->channels[i].latest);
         if (ledger->plan.mode == MODE_DEVICES)
             json_object_set_new(tree, "value", json_figure(ledger->channels[i].latest, 3));
@@ -96,10 +101,10 @@ static json_t *batch_times(const struct ledger *ledger, int device, const char *
     for (int phase = 0; phase < ledger->plan.phase_count; phase++)
         if (text_is(ledger->devices[device].stints[phase].workload, workload))
             histogram_merge(&all, &ledger->devices[device].stints[phase].batch_ms);
-    json_t *times = json_pack("{so so so so}", "p50", json_figure(histogram_median(&all), 2),
-                              "p90", json_figure(histogram_quantile(&all, 0.9), 2),
-                              "p99", json_figure(histogram_quantile(&all, 0.99), 2),
-                              "max", json_figure(all.count > 0 ? all.highest : NAN, 2));
+    json_t *times = json_pack("{so so so so}", "p50", json_figure(histogram_median(&all), 2), "p90",
+                              json_figure(histogram_quantile(&all, 0.9), 2), "p99",
+                              json_figure(histogram_quantile(&all, 0.99), 2), "max",
+                              json_figure(all.count > 0 ? all.highest : NAN, 2));
     histogram_release(&all);
     return times;
 }
@@ -113,14 +118,17 @@ static json_t *workloads_tree(const struct ledger *ledger, int device)
         struct work_total total = work_total(ledger, device, stint->workload);
         if (total.first != stint)
             continue;
-        json_t *tree = json_pack("{ss ss so ss so so so so}", "name", stint->workload, "variant", load->variant,
-                                 "rate", json_figure(total.amount / total.seconds, 0), "unit", load->unit,
-                                 "batches", json_figure(total.batches, 0), "errors", json_figure(total.errors, 0),
-                                 "batch_ms", batch_times(ledger, device, stint->workload), "note", json_words(load->note));
+        json_t *tree = json_pack(
+            "{ss ss so ss so so so so}", "name", stint->workload, "variant", load->variant, "rate",
+            json_figure(total.amount / total.seconds, 0), "unit", load->unit, "batches",
+            json_figure(total.batches, 0), "errors", json_figure(total.errors, 0), "batch_ms",
+            batch_times(ledger, device, stint->workload), "note", json_words(load->note));
         if (load->bytes_tested > 0)
             json_object_set_new(tree, "bytes_tested", json_figure(load->bytes_tested, 0));
         if (load->bytes_per_flop > 0)
-            json_object_set_new(tree, "memory_rate", json_figure(load->bytes_per_flop * total.amount / total.seconds, 0));
+            json_object_set_new(
+                tree, "memory_rate",
+                json_figure(load->bytes_per_flop * total.amount / total.seconds, 0));
         json_array_append_new(workloads, tree);
     }
     return workloads;
@@ -132,10 +140,11 @@ json_t *device_tree(const struct ledger *ledger, int device)
     const char *name = fact_text(&subject->facts, FACT_NAME);
     json_t *facts = facts_encode(&subject->facts);
     json_object_del(facts, fact_keys[FACT_NAME]);
-    json_t *tree = json_pack("{ss ss ss so sb so so so so}", "id", subject->id, "kind", device_kind_names[subject->kind],
-                             "name", name[0] ? name : subject->id, "pci", json_words(subject->pci),
-                             "selected", subject->is_selected, "facts", facts, "channels", channels_tree(ledger, device),
-                             "workloads", workloads_tree(ledger, device), "live", live_device_tree(ledger, device));
+    json_t *tree = json_pack(
+        "{ss ss ss so sb so so so so}", "id", subject->id, "kind", device_kind_names[subject->kind],
+        "name", name[0] ? name : subject->id, "pci", json_words(subject->pci), "selected",
+        subject->is_selected, "facts", facts, "channels", channels_tree(ledger, device),
+        "workloads", workloads_tree(ledger, device), "live", live_device_tree(ledger, device));
     if (subject->kind == DEVICE_GPU && ledger->plan.mode != MODE_DEVICES) {
         json_object_set_new(tree, "ramp_s", json_figure(ramp_time_s(ledger, device), 1));
         json_object_set_new(tree, "return_s", json_figure(return_time_s(ledger, device), 1));

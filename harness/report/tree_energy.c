@@ -17,17 +17,21 @@ static json_t *rail_tree(const struct ledger *ledger, const struct region *regio
     double idle_w = channel_summary(ledger, rail->channel, &idle).median;
     bool is_metered = use->metered_s > 0 && use->metered_s >= region->seconds / 2;
     double mean_w = is_metered ? use->joules / use->metered_s : NAN;
-    bool knows_busy = device->kind == DEVICE_GPU && (ledger_has(ledger, channel->device, ROLE_UTILIZATION) ||
-                                                     ledger_has(ledger, channel->device, ROLE_SLEEP_RESIDENCY));
-    return json_pack("{ss ss so ss so so so so so so so so so}", "device", device->id, "channel", channel->name,
-                     "within", json_words(channel->within), "source", rail->counter == NONE ? "samples" : "counter",
-                     "joules", json_figure(mean_w * region->seconds, 3), "mean_w", json_figure(mean_w, 2),
-                     "peak_w", json_figure(is_metered ? fmax(use->peak_w, mean_w) : NAN, 2), "idle_w", json_figure(idle_w, 2),
-                     "joules_above_idle", json_figure((mean_w - idle_w) * region->seconds, 3),
-                     "mean_w_above_idle", json_figure(mean_w - idle_w, 2),
-                     "busy_s", json_figure(knows_busy ? region->busy_s[channel->device] : NAN, 3),
-                     "busy_joules", json_figure(knows_busy && is_metered ? use->busy_joules : NAN, 3),
-                     "reason", json_words(is_metered ? "" : channel_absence(ledger, rail->channel)));
+    bool knows_busy =
+        device->kind == DEVICE_GPU && (ledger_has(ledger, channel->device, ROLE_UTILIZATION) ||
+                                       ledger_has(ledger, channel->device, ROLE_SLEEP_RESIDENCY));
+    return json_pack("{ss ss so ss so so so so so so so so so}", "device", device->id, "channel",
+                     channel->name, "within", json_words(channel->within), "source",
+                     rail->counter == NONE ? "samples" : "counter", "joules",
+                     json_figure(mean_w * region->seconds, 3), "mean_w", json_figure(mean_w, 2),
+                     "peak_w", json_figure(is_metered ? fmax(use->peak_w, mean_w) : NAN, 2),
+                     "idle_w", json_figure(idle_w, 2), "joules_above_idle",
+                     json_figure((mean_w - idle_w) * region->seconds, 3), "mean_w_above_idle",
+                     json_figure(mean_w - idle_w, 2), "busy_s",
+                     json_figure(knows_busy ? region->busy_s[channel->device] : NAN, 3),
+                     "busy_joules",
+                     json_figure(knows_busy && is_metered ? use->busy_joules : NAN, 3), "reason",
+                     json_words(is_metered ? "" : channel_absence(ledger, rail->channel)));
 }
 
 static json_t *regions_tree(const struct ledger *ledger)
@@ -38,8 +42,9 @@ static json_t *regions_tree(const struct ledger *ledger)
         json_t *rails = json_array();
         for (int rail = 0; rail < ledger->meter->rail_count; rail++)
             json_array_append_new(rails, rail_tree(ledger, region, rail));
-        json_array_append_new(regions, json_pack("{ss so so so}", "name", region->name, "calls", json_figure(region->calls, 0),
-                                                 "seconds", json_figure(region->seconds, 6), "rails", rails));
+        json_array_append_new(regions, json_pack("{ss so so so}", "name", region->name, "calls",
+                                                 json_figure(region->calls, 0), "seconds",
+                                                 json_figure(region->seconds, 6), "rails", rails));
     }
     return regions;
 }
@@ -50,7 +55,9 @@ static const char *why_unmetered(const struct ledger *ledger, const struct kerne
         return "its device has no power reading";
     if (kernel->overlapped_s > kernel->seconds / 2)
         return "it overlaps other kernels";
-    return kernel->metered_s >= least_metered_share * kernel->seconds && kernel->metered_s > 0 ? "" : "too short for the power sensor";
+    return kernel->metered_s >= least_metered_share * kernel->seconds && kernel->metered_s > 0
+               ? ""
+               : "too short for the power sensor";
 }
 
 static json_t *kernel_tree(const struct ledger *ledger, const struct kernel_stats *kernel)
@@ -58,17 +65,20 @@ static json_t *kernel_tree(const struct ledger *ledger, const struct kernel_stat
     const char *reason = why_unmetered(ledger, kernel);
     double power_w = reason[0] ? NAN : kernel->metered_joules / kernel->metered_s;
     double steady_s = exp(histogram_median(&kernel->log_seconds));
-    return json_pack("{ss so so so so so so so so}", "name", kernel->name,
-                     "device", json_words(kernel->device == NONE ? "" : ledger->machine.devices[kernel->device].id),
-                     "calls", json_figure(kernel->calls, 0), "seconds", json_figure(kernel->seconds, 9),
-                     "first_s", json_figure(kernel->first_s, 9), "median_s", json_figure(steady_s, 9),
-                     "joules", json_figure(power_w * kernel->seconds, 3), "watts", json_figure(power_w, 2), "reason", json_words(reason));
+    return json_pack(
+        "{ss so so so so so so so so}", "name", kernel->name, "device",
+        json_words(kernel->device == NONE ? "" : ledger->machine.devices[kernel->device].id),
+        "calls", json_figure(kernel->calls, 0), "seconds", json_figure(kernel->seconds, 9),
+        "first_s", json_figure(kernel->first_s, 9), "median_s", json_figure(steady_s, 9), "joules",
+        json_figure(power_w * kernel->seconds, 3), "watts", json_figure(power_w, 2), "reason",
+        json_words(reason));
 }
 
 static const char *opencl_notice(const struct kernel_profile *profile)
 {
     if (profile->processes == 0)
-        return "The layer was never loaded: the command made no OpenCL call, or its OpenCL loader does not support "
+        return "The layer was never loaded: the command made no OpenCL call, or its OpenCL loader "
+               "does not support "
                "layers (that takes ocl-icd 2.3 or a Khronos loader of 2021).";
     return profile->kernel_count == 0 ? "The command used OpenCL, but finished no kernel." : "";
 }
@@ -83,11 +93,14 @@ void add_energy_trees(json_t *root, const struct ledger *ledger)
     for (int i = 0; i < profile->kernel_count; i++)
         json_array_append_new(kernels, kernel_tree(ledger, &profile->kernels[i]));
     json_object_set_new(root, "kernels", kernels);
-    json_object_set_new(root, "opencl",
-        json_pack("{so si so so so so so so so so so}", "processes", json_figure(profile->processes, 0), "queues", profile->queue_count,
-                  "builds", json_figure(profile->builds, 0), "build_s", json_figure(profile->build_s, 6),
-                  "transfers", json_figure(profile->transfers, 0), "transfer_s", json_figure(profile->transfer_s, 6),
-                  "transfer_bytes", json_figure(profile->transfer_bytes, 0), "busy_s", json_figure(profile->busy_s, 6),
-                  "overlap_s", json_figure(profile->overlap_s, 6), "dropped", json_figure(profile->dropped, 0),
-                  "notice", json_words(opencl_notice(profile))));
+    json_object_set_new(
+        root, "opencl",
+        json_pack(
+            "{so si so so so so so so so so so}", "processes", json_figure(profile->processes, 0),
+            "queues", profile->queue_count, "builds", json_figure(profile->builds, 0), "build_s",
+            json_figure(profile->build_s, 6), "transfers", json_figure(profile->transfers, 0),
+            "transfer_s", json_figure(profile->transfer_s, 6), "transfer_bytes",
+            json_figure(profile->transfer_bytes, 0), "busy_s", json_figure(profile->busy_s, 6),
+            "overlap_s", json_figure(profile->overlap_s, 6), "dropped",
+            json_figure(profile->dropped, 0), "notice", json_words(opencl_notice(profile))));
 }

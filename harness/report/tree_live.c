@@ -10,7 +10,8 @@ static json_t *history_tree(const struct trend *trend)
     if (!trend || trend->used == 0)
         return json_null();
     json_t *means = json_array(), *lows = json_array(), *highs = json_array();
-    for (const struct trend_bucket *bucket = trend->buckets; bucket < trend->buckets + trend->used; bucket++) {
+    for (const struct trend_bucket *bucket = trend->buckets; bucket < trend->buckets + trend->used;
+         bucket++) {
         json_array_append_new(means, json_figure(bucket->sum / bucket->count, 2));
         json_array_append_new(lows, json_figure(bucket->count > 0 ? bucket->lowest : NAN, 2));
         json_array_append_new(highs, json_figure(bucket->count > 0 ? bucket->highest : NAN, 2));
@@ -34,7 +35,11 @@ static void describe_state(const struct ledger *ledger, int device, char *out, s
 {
     struct power_view view = power_view_latest(ledger, device);
     enum power_state state = resting_state(ledger, device, &view, NULL, 0);
-    text_format(out, size, "%s", view.asleep > 0 ? "asleep" : state == POWER_LOW ? "low power" : state == POWER_HIGH ? "high power" : "");
+    text_format(out, size, "%s",
+                view.asleep > 0       ? "asleep"
+                : state == POWER_LOW  ? "low power"
+                : state == POWER_HIGH ? "high power"
+                                      : "");
     if (!isnan(view.pstate))
         text_join(out, size, " ", "P%.0f", view.pstate);
 }
@@ -47,14 +52,15 @@ json_t *live_device_tree(const struct ledger *ledger, int device)
     if (ledger->machine.devices[device].kind == DEVICE_GPU)
         describe_state(ledger, device, state, sizeof state);
     throttle_describe(stats->throttling.latest_bits, reasons, sizeof reasons);
-    return json_pack("{so so sb so so so so so so}", "state", json_words(state), "throttle", json_words(reasons),
-                     "slowed", (stats->throttling.latest_bits & THROTTLE_HARMFUL) != 0,
-                     "slowed_history", history_tree(stats->throttling.flagged_samples > 0 ? stats->throttling.trend : NULL),
-                     "workload", json_words(stint && stats->is_burning ? stint->workload : ""),
-                     "rate", json_figure(stats->is_burning ? stats->rate : NAN, 0),
-                     "unit", json_words(stint ? stint->description.unit : ""),
-                     "rate_history", history_tree(stint ? stint->rate : NULL),
-                     "errors", json_figure(fmax(work_total(ledger, device, NULL).errors, stats->mismatches), 0));
+    return json_pack(
+        "{so so sb so so so so so so}", "state", json_words(state), "throttle", json_words(reasons),
+        "slowed", (stats->throttling.latest_bits & THROTTLE_HARMFUL) != 0, "slowed_history",
+        history_tree(stats->throttling.flagged_samples > 0 ? stats->throttling.trend : NULL),
+        "workload", json_words(stint && stats->is_burning ? stint->workload : ""), "rate",
+        json_figure(stats->is_burning ? stats->rate : NAN, 0), "unit",
+        json_words(stint ? stint->description.unit : ""), "rate_history",
+        history_tree(stint ? stint->rate : NULL), "errors",
+        json_figure(fmax(work_total(ledger, device, NULL).errors, stats->mismatches), 0));
 }
 
 json_t *live_run_tree(const struct ledger *ledger)
@@ -65,6 +71,7 @@ json_t *live_run_tree(const struct ledger *ledger)
     double phase_left_s = fmax(plan->phases[current].duration_s - done_s, 0), left_s = phase_left_s;
     for (int phase = current + 1; phase < plan->phase_count; phase++)
         left_s += plan->phases[phase].duration_s;
-    return json_pack("{si so so sb}", "phase", current, "phase_left_s", json_figure(phase_left_s, 1),
-                     "left_s", json_figure(ledger->has_ended ? 0 : left_s, 1), "ended", ledger->has_ended);
+    return json_pack("{si so so sb}", "phase", current, "phase_left_s",
+                     json_figure(phase_left_s, 1), "left_s",
+                     json_figure(ledger->has_ended ? 0 : left_s, 1), "ended", ledger->has_ended);
 }

@@ -26,7 +26,8 @@ static char **environment_for(const char *library, struct path settings[2])
         count++;
     char **variables = calloc(count + 3, sizeof *variables);
     for (size_t i = 0; variables && i < count; i++)
-        if (!text_starts(environ[i], "OCL_ICD_VENDORS=") && !text_starts(environ[i], "OCL_ICD_FILENAMES="))
+        if (!text_starts(environ[i], "OCL_ICD_VENDORS=") &&
+            !text_starts(environ[i], "OCL_ICD_FILENAMES="))
             variables[kept++] = environ[i];
     if (variables && library) {
         settings[0] = path_of("OCL_ICD_VENDORS=%s", library);
@@ -45,13 +46,15 @@ static int spawn(pid_t *pid, const struct child_command *command, int fd)
     char **variables = environment_for(command->opencl_library, settings);
     if (!variables)
         return ENOMEM;
-    const char *arguments[] = {"heatrun", WORKER_FLAG, WORKER_PROTOCOL, command->role, command->job->subject, NULL};
+    const char *arguments[] = {"heatrun",     WORKER_FLAG,           WORKER_PROTOCOL,
+                               command->role, command->job->subject, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, fd, WORKER_FD);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    int status = posix_spawn(pid, command->executable, &actions, NULL, (char *const *)arguments, variables);
+    int status =
+        posix_spawn(pid, command->executable, &actions, NULL, (char *const *)arguments, variables);
     posix_spawn_file_actions_destroy(&actions);
     free(variables);
     return status;
@@ -108,7 +111,8 @@ bool child_receive(struct child *child, struct message *message)
 
 void child_end(struct child *child, double now_s, double patience_s)
 {
-    if (child->signals_sent == 0 && (child->next_signal_s == 0 || now_s + patience_s < child->next_signal_s))
+    if (child->signals_sent == 0 &&
+        (child->next_signal_s == 0 || now_s + patience_s < child->next_signal_s))
         child->next_signal_s = now_s + patience_s;
 }
 
@@ -125,7 +129,8 @@ bool child_tend(struct child *child, double now_s)
         return child->pid == 0;
     if (child->signals_sent < 2) {
         kill(child->pid, child->signals_sent == 0 ? SIGTERM : SIGKILL);
-        child->next_signal_s = now_s + (child->signals_sent == 0 ? term_patience_s : kill_patience_s);
+        child->next_signal_s =
+            now_s + (child->signals_sent == 0 ? term_patience_s : kill_patience_s);
     } else {
         disconnect(child);
         waitpid(child->pid, &child->wait_status, WNOHANG);
@@ -145,7 +150,8 @@ void child_describe_exit(const struct child *child, char *out, size_t size)
     else if (WTERMSIG(status) == SIGKILL)
         text_format(out, size, "was killed (SIGKILL), perhaps for lack of memory");
     else
-        text_format(out, size, "crashed with signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
+        text_format(out, size, "crashed with signal %d (%s)", WTERMSIG(status),
+                    strsignal(WTERMSIG(status)));
 }
 
 void children_dismiss(struct child *const *children, int count)

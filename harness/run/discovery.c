@@ -63,17 +63,22 @@ static void take_fact(struct discovery *discovery, const struct fact_message *me
 static void take_channel(struct discovery *discovery, int source, const struct channel_offer *offer)
 {
     /* The rest of the room is for main channels. */
-    if (discovery->offer_count >= MAX_CHANNELS - MAX_CPUS - 1024 || offer->slot < 0 || offer->slot >= MAX_CHANNELS)
+    if (discovery->offer_count >= MAX_CHANNELS - MAX_CPUS - 1024 || offer->slot < 0 ||
+        offer->slot >= MAX_CHANNELS)
         return;
     discovery->offers[discovery->offer_count] = (struct placed_offer){*offer, NONE, NONE};
     discovery->origins[discovery->offer_count] = (struct offer_origin){source, NAN};
     discovery->offer_of_slot[source][offer->slot] = ++discovery->offer_count;
 }
 
-static void take_readings(struct discovery *discovery, int source, const struct readings_message *readings)
+static void take_readings(struct discovery *discovery, int source,
+                          const struct readings_message *readings)
 {
-    for (const struct reading *reading = readings->items; reading < readings->items + readings->count; reading++) {
-        int offer = reading->slot >= 0 && reading->slot < MAX_CHANNELS ? discovery->offer_of_slot[source][reading->slot] : 0;
+    for (const struct reading *reading = readings->items;
+         reading < readings->items + readings->count; reading++) {
+        int offer = reading->slot >= 0 && reading->slot < MAX_CHANNELS
+                        ? discovery->offer_of_slot[source][reading->slot]
+                        : 0;
         if (offer > 0)
             discovery->origins[offer - 1].value = reading->value;
     }
@@ -103,7 +108,8 @@ static bool listen_to_all(struct discovery *discovery, struct informant *awaited
     nfds_t line_count = 0;
     for (int i = 0; i < discovery->source_count + discovery->driver_count; i++) {
         bool is_source = i < discovery->source_count;
-        struct informant *informant = is_source ? &discovery->sources[i] : &discovery->drivers[i - discovery->source_count];
+        struct informant *informant =
+            is_source ? &discovery->sources[i] : &discovery->drivers[i - discovery->source_count];
         listen_to(discovery, informant, is_source ? i : NONE);
         if (informant->child.is_connected)
             lines[line_count++] = (struct pollfd){informant->child.fd, POLLIN, 0};
@@ -148,7 +154,10 @@ static bool ask_drivers(struct discovery *discovery, const char *executable, dou
     for (int i = 0; i < discovery->driver_count; i++) {
         struct informant *driver = &discovery->drivers[i];
         children[i] = &driver->child;
-        are_started = are_started && child_spawn(children[i], &(struct child_command){executable, "opencl", driver->name, &job}, error);
+        are_started =
+            are_started &&
+            child_spawn(children[i],
+                        &(struct child_command){executable, "opencl", driver->name, &job}, error);
     }
     if (are_started)
         await_answers(discovery, discovery->drivers, discovery->driver_count, timeout_s, must_stop);
@@ -156,20 +165,24 @@ static bool ask_drivers(struct discovery *discovery, const char *executable, dou
     return are_started;
 }
 
-bool discovery_run(struct discovery *discovery, const struct plan *plan, const struct heatrun_options *options,
-                   const atomic_bool *must_stop, heatrun_error *error)
+bool discovery_run(struct discovery *discovery, const struct plan *plan,
+                   const struct heatrun_options *options, const atomic_bool *must_stop,
+                   heatrun_error *error)
 {
     const char *executable = worker_executable(options->worker.text);
     double timeout_s = plan->thresholds[DRIVER_TIMEOUT_S];
     host_describe(&discovery->host, &discovery->cpu);
     scan_bus(discovery);
-    struct job job = {.period_s = fmin(plan->interval_s, plan->mode == MODE_WATCH ? 1 : longest_probe_period_s),
-                      .meters_energy = plan->mode == MODE_METER || plan->mode == MODE_DEVICES};
-    for (const char *name; discovery->source_count < MAX_SOURCES && (name = sensor_source_name(discovery->source_count));) {
+    struct job job = {
+        .period_s = fmin(plan->interval_s, plan->mode == MODE_WATCH ? 1 : longest_probe_period_s),
+        .meters_energy = plan->mode == MODE_METER || plan->mode == MODE_DEVICES};
+    for (const char *name; discovery->source_count < MAX_SOURCES &&
+                           (name = sensor_source_name(discovery->source_count));) {
         struct informant *source = &discovery->sources[discovery->source_count++];
         TEXT_COPY(source->name, name);
         TEXT_COPY(job.subject, name);
-        if (!child_spawn(&source->child, &(struct child_command){executable, "sensors", NULL, &job}, error))
+        if (!child_spawn(&source->child, &(struct child_command){executable, "sensors", NULL, &job},
+                         error))
             return false;
     }
     await_answers(discovery, discovery->sources, discovery->source_count, timeout_s, must_stop);
@@ -177,10 +190,14 @@ bool discovery_run(struct discovery *discovery, const struct plan *plan, const s
     for (int i = 0; i < discovery->source_count; i++)
         answers += discovery->sources[i].has_answered;
     if (answers == 0 && !*must_stop)
-        return fail(error, "the worker %s %s: it must be heatrun " HEATRUN_VERSION ", or call heatrun_worker_hook()",
+        return fail(error,
+                    "the worker %s %s: it must be heatrun " HEATRUN_VERSION
+                    ", or call heatrun_worker_hook()",
                     executable, discovery->sources[0].problem);
-    bool needs_opencl = plan->mode == MODE_DEVICES || (plan->mode == MODE_BURN && options->gpus.kind != SELECT_NONE);
-    if (needs_opencl && !*must_stop && !ask_drivers(discovery, executable, timeout_s, must_stop, error))
+    bool needs_opencl = plan->mode == MODE_DEVICES ||
+                        (plan->mode == MODE_BURN && options->gpus.kind != SELECT_NONE);
+    if (needs_opencl && !*must_stop &&
+        !ask_drivers(discovery, executable, timeout_s, must_stop, error))
         return false;
     return !*must_stop || fail(error, "stopped while finding the devices");
 }

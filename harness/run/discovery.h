@@ -44,8 +44,9 @@ struct discovery {
 };
 
 /* Leaves the sensor sources running, also on failure. */
-bool discovery_run(struct discovery *discovery, const struct plan *plan, const struct heatrun_options *options,
-                   const atomic_bool *must_stop, heatrun_error *error);
+bool discovery_run(struct discovery *discovery, const struct plan *plan,
+                   const struct heatrun_options *options, const atomic_bool *must_stop,
+                   heatrun_error *error);
 /* The GPU of this owner, which is added if it is new. NULL past the limit. */
 struct sighting *discovery_gpu(struct discovery *discovery, const char *owner);
 
@@ -53,4 +54,5 @@ struct sighting *discovery_gpu(struct discovery *discovery, const char *owner);
 void host_describe(struct facts *host, struct facts *cpu);
 /* In opencl_drivers.c. */
 void opencl_list_drivers(struct discovery *discovery);
-void opencl_place_offer(struct discovery *discovery, const struct informant *driver, const struct opencl_offer *offer);
+void opencl_place_offer(struct discovery *discovery, const struct informant *driver,
+                        const struct opencl_offer *offer);

@@ -25,21 +25,26 @@ static bool has_temperature(const struct supervisor *supervisor, int device)
 
 bool is_guarded(const struct supervisor *supervisor, int device)
 {
-    return has_temperature(supervisor, thermal_device(supervisor->machine, device, has_temperature(supervisor, device)));
+    return has_temperature(supervisor, thermal_device(supervisor->machine, device,
+                                                      has_temperature(supervisor, device)));
 }
 
-static void stop_loads_covered_by(struct supervisor *supervisor, const struct channel *channel, double value)
+static void stop_loads_covered_by(struct supervisor *supervisor, const struct channel *channel,
+                                  double value)
 {
     const struct machine *machine = supervisor->machine;
     char text[200];
     if (isnan(value))
-        TEXT_SET(text, "the sensor %s of %s was lost, so the guard stopped the load", channel->name, machine->devices[channel->device].id);
+        TEXT_SET(text, "the sensor %s of %s was lost, so the guard stopped the load", channel->name,
+                 machine->devices[channel->device].id);
     else
-        TEXT_SET(text, "the sensor %s of %s reads an impossible %g °C, so the guard stopped the load", channel->name,
-                 machine->devices[channel->device].id, value);
+        TEXT_SET(text,
+                 "the sensor %s of %s reads an impossible %g °C, so the guard stopped the load",
+                 channel->name, machine->devices[channel->device].id, value);
     for (int device = 0; device < machine->device_count; device++) {
         if (supervisor->loads[device].state == LOAD_BURNING &&
-            thermal_device(machine, device, has_temperature(supervisor, device)) == channel->device) {
+            thermal_device(machine, device, has_temperature(supervisor, device)) ==
+                channel->device) {
             note_fault(supervisor, device, FAULT_SENSOR_LOST, text);
             load_retire(supervisor, device);
         }
@@ -59,15 +64,19 @@ static void guard_channel(struct supervisor *supervisor, int index)
     /* A missing reading neither proves nor breaks a streak of hot ones. */
     if (is_plausible)
         streak_note(&live->over_limit, value >= channel->limit.trip_c, supervisor->now_s);
-    if (is_plausible && live->over_limit.length_s >= thresholds[OVER_LIMIT_S] - 0.01 && !supervisor->halt_reason[0]) {
+    if (is_plausible && live->over_limit.length_s >= thresholds[OVER_LIMIT_S] - 0.01 &&
+        !supervisor->halt_reason[0]) {
         char text[200];
-        TEXT_SET(text, "%s reached %.0f °C, and its limit is %.0f °C (%s)", channel->name, value, channel->limit.limit_c, channel->limit.origin);
+        TEXT_SET(text, "%s reached %.0f °C, and its limit is %.0f °C (%s)", channel->name, value,
+                 channel->limit.limit_c, channel->limit.origin);
         halt_all_load(supervisor, "%s overheated", device->id);
         note_fault(supervisor, channel->device, FAULT_OVERHEAT, text);
     }
 
-    bool may_be_silent = may_sleep(supervisor, channel->device) && supervisor->loads[channel->device].state != LOAD_BURNING;
-    bool is_lost = !is_plausible && (live->has_been_plausible || (!isnan(value) && !supervisor->run->options.forces));
+    bool may_be_silent = may_sleep(supervisor, channel->device) &&
+                         supervisor->loads[channel->device].state != LOAD_BURNING;
+    bool is_lost = !is_plausible && (live->has_been_plausible ||
+                                     (!isnan(value) && !supervisor->run->options.forces));
     streak_note(&live->lost, is_lost && !may_be_silent, supervisor->now_s);
     if (is_main_temperature(channel) && live->lost.length_s >= thresholds[SENSOR_LOST_S])
         stop_loads_covered_by(supervisor, channel, value);
@@ -77,8 +86,10 @@ static void guard_battery(struct supervisor *supervisor)
 {
     int board = machine_find_kind(supervisor->machine, DEVICE_BOARD);
     if (board != NONE && main_reading(supervisor, board, ROLE_ON_BATTERY) > 0 &&
-        main_reading(supervisor, board, ROLE_BATTERY) <= supervisor->plan->thresholds[LOW_BATTERY_PERCENT])
-        halt_all_load(supervisor, "the battery is down to %.0f %%; plug in and run again", main_reading(supervisor, board, ROLE_BATTERY));
+        main_reading(supervisor, board, ROLE_BATTERY) <=
+            supervisor->plan->thresholds[LOW_BATTERY_PERCENT])
+        halt_all_load(supervisor, "the battery is down to %.0f %%; plug in and run again",
+                      main_reading(supervisor, board, ROLE_BATTERY));
 }
 
 static void stop_at_first_failure(struct supervisor *supervisor)
@@ -86,7 +97,8 @@ static void stop_at_first_failure(struct supervisor *supervisor)
     struct verdict verdict;
     if (supervisor->halt_reason[0] || !verdict_reach(supervisor->run->ledger, &verdict))
         return;
-    for (const struct finding *finding = verdict.findings; finding < verdict.findings + verdict.finding_count; finding++)
+    for (const struct finding *finding = verdict.findings;
+         finding < verdict.findings + verdict.finding_count; finding++)
         if (finding->status == STATUS_FAIL)
             halt_all_load(supervisor, "%s failed, with --stop-on-error", finding->id);
     free(verdict.findings);
@@ -98,7 +110,8 @@ void guard(struct supervisor *supervisor)
     for (int i = 0; i < machine->channel_count; i++) {
         const struct device *device = &machine->devices[machine->channels[i].device];
         /* A GPU that is not ours to load may be someone else's to heat. */
-        if (machine->channels[i].limit.limit_c > 0 && (device->kind != DEVICE_GPU || device->is_selected))
+        if (machine->channels[i].limit.limit_c > 0 &&
+            (device->kind != DEVICE_GPU || device->is_selected))
             guard_channel(supervisor, i);
     }
     guard_battery(supervisor);

@@ -45,7 +45,8 @@ static bool is_virtual(const struct facts *host)
     /* Arm has no such flag. */
     const char *product = fact_text(host, FACT_PRODUCT);
     return list_has_word(flags, "hypervisor") || path_exists("/sys/hypervisor", "type") ||
-           (!flags[0] && (strstr(product, "Virtual") || strstr(product, "KVM") || strstr(product, "QEMU")));
+           (!flags[0] &&
+            (strstr(product, "Virtual") || strstr(product, "KVM") || strstr(product, "QEMU")));
 }
 
 void host_describe(struct facts *host, struct facts *cpu)
@@ -60,5 +61,6 @@ void host_describe(struct facts *host, struct facts *cpu)
     struct index_set cpus = allowed_cpus();
     fact_set_number(cpu, FACT_CPU_COUNT, index_set_count(&cpus));
     fact_set_number(cpu, FACT_CPU_QUOTA, allowed_cpu_quota());
-    fact_set_number(cpu, FACT_MEMORY_BYTES, sysfs_keyed_number("/proc", "meminfo", "MemTotal:") * 1024);
+    fact_set_number(cpu, FACT_MEMORY_BYTES,
+                    sysfs_keyed_number("/proc", "meminfo", "MemTotal:") * 1024);
 }

@@ -13,8 +13,9 @@ struct inventory {
 
 enum { SOURCE_CPU_WORKER = MAX_SOURCES - 1 };
 
-bool inventory_build(struct inventory *inventory, struct discovery *discovery, const struct plan *plan,
-                     const struct heatrun_options *options, heatrun_error *error);
+bool inventory_build(struct inventory *inventory, struct discovery *discovery,
+                     const struct plan *plan, const struct heatrun_options *options,
+                     heatrun_error *error);
 /* The device that a child means by `owner`, or NONE. */
 int inventory_owner(const struct inventory *inventory, const char *owner);
 /* The first of the listed workloads that the device supports; false if there is none. */

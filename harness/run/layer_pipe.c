@@ -28,9 +28,11 @@ bool layer_pipe_open(struct layer_pipe *pipe, const char *library, heatrun_error
 {
     struct path layer = find_layer(library);
     if (!layer.text[0])
-        return fail(error, "the OpenCL layer %s is not installed", library[0] ? library : LAYER_NAME);
+        return fail(error, "the OpenCL layer %s is not installed",
+                    library[0] ? library : LAYER_NAME);
     const char *temporary = getenv("TMPDIR"), *other_layers = getenv("OPENCL_LAYERS");
-    pipe->folder = path_of("%s/heatrun-XXXXXX", temporary && temporary[0] == '/' ? temporary : "/tmp");
+    pipe->folder =
+        path_of("%s/heatrun-XXXXXX", temporary && temporary[0] == '/' ? temporary : "/tmp");
     if (!mkdtemp(pipe->folder.text))
         return fail(error, "cannot create %s: %s", pipe->folder.text, strerror(errno));
     struct path path = path_of("%s/spans", pipe->folder.text);
@@ -41,7 +43,8 @@ bool layer_pipe_open(struct layer_pipe *pipe, const char *library, heatrun_error
         return fail(error, "cannot create %s: %s", path.text, strerror(errno));
     fcntl(pipe->fd, F_SETPIPE_SZ, PIPE_BYTES);
     bool has_others = other_layers && other_layers[0];
-    pipe->settings[0] = path_of("OPENCL_LAYERS=%s%s%s", layer.text, has_others ? ":" : "", has_others ? other_layers : "");
+    pipe->settings[0] = path_of("OPENCL_LAYERS=%s%s%s", layer.text, has_others ? ":" : "",
+                                has_others ? other_layers : "");
     pipe->settings[1] = path_of(LAYER_PIPE_VARIABLE "=%s", path.text);
     pipe->environment[0] = pipe->settings[0].text;
     pipe->environment[1] = pipe->settings[1].text;

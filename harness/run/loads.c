@@ -27,7 +27,8 @@ void load_start(struct supervisor *supervisor, int device, const char *workload)
     struct job job = {
         .cpus = supervisor->inventory.cpus,
         .shape = supervisor->plan->shape,
-        .free_memory_bytes = fact_number(&supervisor->machine->devices[device].facts, FACT_FREE_MEMORY_BYTES),
+        .free_memory_bytes =
+            fact_number(&supervisor->machine->devices[device].facts, FACT_FREE_MEMORY_BYTES),
         .memory_limit_bytes = known_or(options->memory_limit_bytes, INFINITY),
         .injects_bitflip = supervisor->plan->injects_bitflip && !load->has_injected,
         .traces = options->traces,
@@ -36,9 +37,13 @@ void load_start(struct supervisor *supervisor, int device, const char *workload)
     TEXT_COPY(job.workload, workload);
     TEXT_COPY(job.variant, sighting ? options->gpu_variant : options->cpu_variant);
     TEXT_COPY(job.subject, sighting ? sighting->opencl.key : "");
-    *load = (struct load){.state = LOAD_PREPARING, .stage = "starting", .heard_s = supervisor->now_s, .has_injected = true};
+    *load = (struct load){.state = LOAD_PREPARING,
+                          .stage = "starting",
+                          .heard_s = supervisor->now_s,
+                          .has_injected = true};
     TEXT_COPY(load->workload, workload);
-    struct child_command command = {worker_executable(options->worker.text), sighting ? "gpu" : "cpu",
+    struct child_command command = {worker_executable(options->worker.text),
+                                    sighting ? "gpu" : "cpu",
                                     sighting ? sighting->driver->name : NULL, &job};
     heatrun_error error;
     if (!child_spawn(&load->child, &command, &error)) {
@@ -51,7 +56,8 @@ void load_burn(struct supervisor *supervisor, int device)
 {
     struct load *load = &supervisor->loads[device];
     flush_pending(supervisor);
-    run_record(supervisor->run, record_load(run_time_s(supervisor->run), device, load->workload, &load->description));
+    run_record(supervisor->run, record_load(run_time_s(supervisor->run), device, load->workload,
+                                            &load->description));
     load->state = LOAD_BURNING;
     load->has_burned = true;
     load->heard_s = load->burning_since_s = supervisor->now_s;
@@ -91,7 +97,8 @@ void load_retire(struct supervisor *supervisor, int device)
     load_stop(supervisor, device, true);
 }
 
-static void end_with_fault(struct supervisor *supervisor, int device, enum fault_kind kind, const char *text)
+static void end_with_fault(struct supervisor *supervisor, int device, enum fault_kind kind,
+                           const char *text)
 {
     note_fault(supervisor, device, kind, text);
     load_stop(supervisor, device, true);
@@ -153,13 +160,17 @@ static void explain_end(struct supervisor *supervisor, int device)
     char end[96], text[240];
     child_describe_exit(&load->child, end, sizeof end);
     if (load->child.signals_sent > 0)
-        end_with_fault(supervisor, device, FAULT_HANG, TEXT_SET(text, "the worker hung in %s and did not stop when asked", load->workload));
+        end_with_fault(
+            supervisor, device, FAULT_HANG,
+            TEXT_SET(text, "the worker hung in %s and did not stop when asked", load->workload));
     else if (status != -1 && WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM)
         end_with_fault(supervisor, device, FAULT_TERMINATED, "the worker was ended by SIGTERM");
     else if (load->has_burned)
-        end_with_fault(supervisor, device, FAULT_CRASH, TEXT_SET(text, "the worker %s in %s", end, load->workload));
+        end_with_fault(supervisor, device, FAULT_CRASH,
+                       TEXT_SET(text, "the worker %s in %s", end, load->workload));
     else
-        end_with_fault(supervisor, device, FAULT_CRASH, TEXT_SET(text, "the worker %s at the step '%s'", end, load->stage));
+        end_with_fault(supervisor, device, FAULT_CRASH,
+                       TEXT_SET(text, "the worker %s at the step '%s'", end, load->stage));
 }
 
 void load_tend(struct supervisor *supervisor, int device)
@@ -174,13 +185,19 @@ void load_tend(struct supervisor *supervisor, int device)
         if (!load->is_explained)
             explain_end(supervisor, device);
         if (load->child.signals_sent > 2)
-            end_with_fault(supervisor, device, FAULT_HANG, "the worker is stuck in the kernel and survived SIGKILL");
+            end_with_fault(supervisor, device, FAULT_HANG,
+                           "the worker is stuck in the kernel and survived SIGKILL");
         load_stop(supervisor, device, true);
         flush_pending(supervisor);
         load->state = LOAD_NONE;
     } else if (load->state == LOAD_PREPARING && silent_s > plan->thresholds[DRIVER_TIMEOUT_S]) {
-        end_with_fault(supervisor, device, FAULT_HANG, TEXT_SET(text, "the worker hung for %s at the step '%s'", text_duration(silent_s).text, load->stage));
-    } else if (load->state == LOAD_BURNING && silent_s > plan->thresholds[HANG_TIMEOUT_S] + plan->shape.pulse_period_s / 2) {
-        end_with_fault(supervisor, device, FAULT_HANG, TEXT_SET(text, "the worker hung: no batch of %s finished for %s", load->workload, text_duration(silent_s).text));
+        end_with_fault(supervisor, device, FAULT_HANG,
+                       TEXT_SET(text, "the worker hung for %s at the step '%s'",
+                                text_duration(silent_s).text, load->stage));
+    } else if (load->state == LOAD_BURNING &&
+               silent_s > plan->thresholds[HANG_TIMEOUT_S] + plan->shape.pulse_period_s / 2) {
+        end_with_fault(supervisor, device, FAULT_HANG,
+                       TEXT_SET(text, "the worker hung: no batch of %s finished for %s",
+                                load->workload, text_duration(silent_s).text));
     }
 }

@@ -35,14 +35,17 @@ void opencl_list_drivers(struct discovery *discovery)
         FOR_EACH_ENTRY (file, vendors, "*.icd")
             add_registration(discovery, file.path.text);
     } else if (text_ends(vendors, ".icd")) {
-        add_registration(discovery, !strchr(vendors, '/') && path_exists(folder, vendors) ? path_of("%s/%s", folder, vendors).text : vendors);
+        add_registration(discovery, !strchr(vendors, '/') && path_exists(folder, vendors)
+                                        ? path_of("%s/%s", folder, vendors).text
+                                        : vendors);
     } else {
         add_driver(discovery, vendors, true);
     }
 
     /* Containers often have NVIDIA's library without its file, or name it in a variable that
      * older loaders ignore. */
-    struct path named = path_of("%s", getenv("OCL_ICD_FILENAMES") ? getenv("OCL_ICD_FILENAMES") : "");
+    struct path named =
+        path_of("%s", getenv("OCL_ICD_FILENAMES") ? getenv("OCL_ICD_FILENAMES") : "");
     char *rest = named.text;
     for (const char *library; (library = strsep(&rest, ":"));)
         add_driver(discovery, library, false);
@@ -51,22 +54,27 @@ void opencl_list_drivers(struct discovery *discovery)
             add_driver(discovery, "libnvidia-opencl.so.1", false);
 }
 
-/* One GPU can appear on several platforms. Its vendor's is the fastest, and Mesa's newer one next. */
+/* One GPU can appear on several platforms. Its vendor's is the fastest, and Mesa's newer one next.
+ */
 static int preference(const struct informant *driver, const struct opencl_offer *offer)
 {
-    int quality = strstr(offer->platform, "Clover")                                                 ? 0
-                  : strcasestr(offer->platform, "rusticl") || strstr(offer->platform, "Portable") ? 1
-                                                                                                    : 2;
+    int quality = strstr(offer->platform, "Clover") ? 0
+                  : strcasestr(offer->platform, "rusticl") || strstr(offer->platform, "Portable")
+                      ? 1
+                      : 2;
     return 2 * quality + driver->is_registered;
 }
 
-static struct sighting *find_gpu_without_address(struct discovery *discovery, const struct informant *driver,
+static struct sighting *find_gpu_without_address(struct discovery *discovery,
+                                                 const struct informant *driver,
                                                  const struct opencl_offer *offer)
 {
     int candidates = 0;
     struct sighting *candidate = NULL;
-    for (struct sighting *gpu = discovery->gpus; gpu < discovery->gpus + discovery->gpu_count; gpu++) {
-        if (gpu->driver != driver && (fact_number(&gpu->facts, FACT_VENDOR) == offer->vendor || text_is(gpu->owner, OWNER_SOC_GPU))) {
+    for (struct sighting *gpu = discovery->gpus; gpu < discovery->gpus + discovery->gpu_count;
+         gpu++) {
+        if (gpu->driver != driver && (fact_number(&gpu->facts, FACT_VENDOR) == offer->vendor ||
+                                      text_is(gpu->owner, OWNER_SOC_GPU))) {
             candidates++;
             candidate = gpu;
         }
@@ -82,15 +90,18 @@ static struct sighting *find_gpu_without_address(struct discovery *discovery, co
 static struct sighting *find_gpu(struct discovery *discovery, const struct informant *driver,
                                  const struct opencl_offer *offer)
 {
-    for (struct sighting *gpu = discovery->gpus; gpu < discovery->gpus + discovery->gpu_count; gpu++)
-        if (offer->uuid[0] && text_is(fact_text(&gpu->facts, FACT_UUID), offer->uuid) && fact_is_true(&gpu->facts, FACT_SEEN_BY_NVML))
+    for (struct sighting *gpu = discovery->gpus; gpu < discovery->gpus + discovery->gpu_count;
+         gpu++)
+        if (offer->uuid[0] && text_is(fact_text(&gpu->facts, FACT_UUID), offer->uuid) &&
+            fact_is_true(&gpu->facts, FACT_SEEN_BY_NVML))
             return gpu;
     char address[16];
     if (!pci_address_parse(offer->pci, address))
         return find_gpu_without_address(discovery, driver, offer);
     /* AMD's query has no domain. */
     struct sighting *in_other_domain = NULL;
-    for (struct sighting *gpu = discovery->gpus; gpu < discovery->gpus + discovery->gpu_count; gpu++) {
+    for (struct sighting *gpu = discovery->gpus; gpu < discovery->gpus + discovery->gpu_count;
+         gpu++) {
         if (text_is(gpu->owner, address))
             return gpu;
         if (text_starts(address, "0000:") && text_ends(gpu->owner, strchr(address, ':')))
@@ -99,10 +110,13 @@ static struct sighting *find_gpu(struct discovery *discovery, const struct infor
     return in_other_domain ? in_other_domain : discovery_gpu(discovery, address);
 }
 
-void opencl_place_offer(struct discovery *discovery, const struct informant *driver, const struct opencl_offer *offer)
+void opencl_place_offer(struct discovery *discovery, const struct informant *driver,
+                        const struct opencl_offer *offer)
 {
-    struct sighting *sighting = offer->is_gpu ? find_gpu(discovery, driver, offer) : &discovery->opencl_cpu;
-    if (!sighting || (sighting->driver && preference(sighting->driver, &sighting->opencl) >= preference(driver, offer)))
+    struct sighting *sighting =
+        offer->is_gpu ? find_gpu(discovery, driver, offer) : &discovery->opencl_cpu;
+    if (!sighting || (sighting->driver &&
+                      preference(sighting->driver, &sighting->opencl) >= preference(driver, offer)))
         return;
     struct facts *facts = &sighting->facts;
     sighting->driver = driver;
@@ -112,7 +126,8 @@ void opencl_place_offer(struct discovery *discovery, const struct informant *dri
     fact_set_text(facts, FACT_OPENCL_VERSION, "%s", offer->version);
     fact_set_number(facts, FACT_OPENCL_UNREGISTERED, driver->is_registered ? NAN : 1);
     /* ROCm calls a card by its architecture, as in "gfx1100". */
-    if (!fact_is_true(facts, FACT_SEEN_BY_NVML) && !(text_starts(offer->name, "gfx") && fact_is_known(facts, FACT_NAME)))
+    if (!fact_is_true(facts, FACT_SEEN_BY_NVML) &&
+        !(text_starts(offer->name, "gfx") && fact_is_known(facts, FACT_NAME)))
         fact_set_text(facts, FACT_NAME, "%s", offer->name);
     if (!offer->is_gpu)
         return;

@@ -26,7 +26,8 @@ static void mark_phase(struct supervisor *supervisor, int phase, bool is_measuri
 
 static void hold(struct supervisor *supervisor, double duration_s)
 {
-    for (double end_s = supervisor->now_s + duration_s; supervisor->now_s < end_s && !is_stopped(supervisor);)
+    for (double end_s = supervisor->now_s + duration_s;
+         supervisor->now_s < end_s && !is_stopped(supervisor);)
         pump(supervisor);
 }
 
@@ -45,7 +46,8 @@ static void stop_all_workers(struct supervisor *supervisor)
 
 static bool is_our_gpu(const struct supervisor *supervisor, int device)
 {
-    return supervisor->machine->devices[device].kind == DEVICE_GPU && supervisor->machine->devices[device].is_selected;
+    return supervisor->machine->devices[device].kind == DEVICE_GPU &&
+           supervisor->machine->devices[device].is_selected;
 }
 
 static bool is_awake_sleeper(const struct supervisor *supervisor, int device)
@@ -67,13 +69,15 @@ static void let_sleepers_sleep(struct supervisor *supervisor)
 }
 
 /* Pumps while any selected GPU is `unsettled`, but not beyond the deadline. */
-static void await_gpus(struct supervisor *supervisor, bool (*is_unsettled)(const struct supervisor *, int),
-                       double deadline_s, const char *goal)
+static void await_gpus(struct supervisor *supervisor,
+                       bool (*is_unsettled)(const struct supervisor *, int), double deadline_s,
+                       const char *goal)
 {
     for (int device = 0; device < supervisor->machine->device_count; device++) {
-        while (is_our_gpu(supervisor, device) && is_unsettled(supervisor, device) && supervisor->now_s < deadline_s &&
-               !is_stopped(supervisor)) {
-            run_set_activity(supervisor->run, "waiting for %s to %s", supervisor->machine->devices[device].id, goal);
+        while (is_our_gpu(supervisor, device) && is_unsettled(supervisor, device) &&
+               supervisor->now_s < deadline_s && !is_stopped(supervisor)) {
+            run_set_activity(supervisor->run, "waiting for %s to %s",
+                             supervisor->machine->devices[device].id, goal);
             pump(supervisor);
         }
     }
@@ -84,7 +88,8 @@ static void give_up_on_sleepers(struct supervisor *supervisor)
 {
     bool has_given_up = false;
     for (int device = 0; device < supervisor->machine->device_count; device++) {
-        if (is_our_gpu(supervisor, device) && fact_is_true(&supervisor->machine->devices[device].facts, FACT_SHOULD_SLEEP) &&
+        if (is_our_gpu(supervisor, device) &&
+            fact_is_true(&supervisor->machine->devices[device].facts, FACT_SHOULD_SLEEP) &&
             !(main_reading(supervisor, device, ROLE_ASLEEP) > 0)) {
             start_survey(supervisor, device);
             supervisor->sleepers[device].never_sleeps = true;
@@ -101,7 +106,8 @@ static void survey_busy_devices(struct supervisor *supervisor)
     const struct ledger *ledger = supervisor->run->ledger;
     struct index_set idle = idle_phases(ledger);
     for (int device = 0; device < supervisor->machine->device_count; device++)
-        if (ledger_median(ledger, device, ROLE_UTILIZATION, &idle) > supervisor->plan->thresholds[IDLE_UTILIZATION])
+        if (ledger_median(ledger, device, ROLE_UTILIZATION, &idle) >
+            supervisor->plan->thresholds[IDLE_UTILIZATION])
             start_survey(supervisor, device);
 }
 
@@ -114,7 +120,9 @@ static void measure_idle(struct supervisor *supervisor, int phase)
     let_sleepers_sleep(supervisor);
     double start_s = supervisor->now_s, settled_by_s = start_s + plan->thresholds[SETTLE_TIMEOUT_S];
     hold(supervisor, least_settling_s);
-    await_gpus(supervisor, is_awake_sleeper, plan->mode == MODE_BURN ? start_s + plan->thresholds[SLEEP_TIMEOUT_S] : settled_by_s, "power off");
+    await_gpus(supervisor, is_awake_sleeper,
+               plan->mode == MODE_BURN ? start_s + plan->thresholds[SLEEP_TIMEOUT_S] : settled_by_s,
+               "power off");
     give_up_on_sleepers(supervisor);
     await_gpus(supervisor, is_still_high, settled_by_s, "idle down");
     mark_phase(supervisor, phase, true);
@@ -129,8 +137,11 @@ static void start_workers(struct supervisor *supervisor, int phase)
     int count = supervisor->machine->device_count;
     for (int device = 0; device < count; device++) {
         const struct load *load = &supervisor->loads[device];
-        const char *list = phase_workloads(&supervisor->plan->phases[phase], &supervisor->machine->devices[device]);
-        if (load->is_retired || !inventory_choose_workload(&supervisor->inventory, device, list, &supervisor->run->options, workloads[device]))
+        const char *list = phase_workloads(&supervisor->plan->phases[phase],
+                                           &supervisor->machine->devices[device]);
+        if (load->is_retired ||
+            !inventory_choose_workload(&supervisor->inventory, device, list,
+                                       &supervisor->run->options, workloads[device]))
             workloads[device][0] = '\0';
         if (!text_is(load->workload, workloads[device]))
             load_stop(supervisor, device, false);
@@ -138,7 +149,8 @@ static void start_workers(struct supervisor *supervisor, int phase)
     }
     await_stopping_workers(supervisor);
     for (int device = 0; device < count && !supervisor->halt_reason[0]; device++)
-        if (workloads[device][0] && supervisor->loads[device].state == LOAD_NONE && !supervisor->loads[device].is_retired)
+        if (workloads[device][0] && supervisor->loads[device].state == LOAD_NONE &&
+            !supervisor->loads[device].is_retired)
             load_start(supervisor, device, workloads[device]);
 }
 
@@ -148,7 +160,8 @@ static void await_preparation(struct supervisor *supervisor)
     while (count_loads(supervisor, LOAD_PREPARING) > 0 && supervisor->now_s < deadline_s) {
         for (int device = 0; device < supervisor->machine->device_count; device++)
             if (supervisor->loads[device].state == LOAD_PREPARING)
-                run_set_activity(supervisor->run, "%s: %s", supervisor->machine->devices[device].id, supervisor->loads[device].stage);
+                run_set_activity(supervisor->run, "%s: %s", supervisor->machine->devices[device].id,
+                                 supervisor->loads[device].stage);
         if (count_loads(supervisor, LOAD_READY) + count_loads(supervisor, LOAD_BURNING) > 0)
             deadline_s = fmin(deadline_s, supervisor->now_s + straggler_wait_s);
         pump(supervisor);
@@ -176,7 +189,8 @@ static void apply_load(struct supervisor *supervisor, int phase)
                 end_s = fmax(end_s, supervisor->now_s + fmin(duration_s, least_straggler_load_s));
             }
         }
-        if (count_loads(supervisor, LOAD_PREPARING) == 0 && (supervisor->now_s >= end_s || count_loads(supervisor, LOAD_BURNING) == 0))
+        if (count_loads(supervisor, LOAD_PREPARING) == 0 &&
+            (supervisor->now_s >= end_s || count_loads(supervisor, LOAD_BURNING) == 0))
             return;
         pump(supervisor);
     }
@@ -191,7 +205,8 @@ static bool has_not_returned(const struct supervisor *supervisor, int device)
     struct power_view idle = power_view_over(ledger, device, &phases);
     return !isnan(stats->unloaded_s) && !supervisor->loads[device].is_retired &&
            resting_state(ledger, device, &idle, NULL, 0) != POWER_HIGH &&
-           (is_still_high(supervisor, device) || (stats->low.is_on && stats->low.length_s < return_confirmation_s));
+           (is_still_high(supervisor, device) ||
+            (stats->low.is_on && stats->low.length_s < return_confirmation_s));
 }
 
 static void cool_down(struct supervisor *supervisor, int phase)
@@ -204,8 +219,10 @@ static void cool_down(struct supervisor *supervisor, int phase)
     mark_phase(supervisor, phase, true);
     double start_s = supervisor->now_s;
     hold(supervisor, plan->phases[phase].duration_s);
-    await_gpus(supervisor, is_awake_sleeper, start_s + plan->thresholds[SLEEP_TIMEOUT_S], "power off");
-    await_gpus(supervisor, has_not_returned, start_s + plan->thresholds[RETURN_TIMEOUT_S], "idle down");
+    await_gpus(supervisor, is_awake_sleeper, start_s + plan->thresholds[SLEEP_TIMEOUT_S],
+               "power off");
+    await_gpus(supervisor, has_not_returned, start_s + plan->thresholds[RETURN_TIMEOUT_S],
+               "idle down");
 }
 
 static void observe(struct supervisor *supervisor)
@@ -227,10 +244,12 @@ static void burn(struct supervisor *supervisor)
     const struct plan *plan = supervisor->plan;
     for (int phase = 0; phase < plan->phase_count && !is_stopped(supervisor); phase++) {
         enum phase_kind kind = plan->phases[phase].kind;
-        run_set_state(supervisor->run, kind == PHASE_IDLE && phase == 0 ? HEATRUN_IDLING : HEATRUN_RUNNING);
+        run_set_state(supervisor->run,
+                      kind == PHASE_IDLE && phase == 0 ? HEATRUN_IDLING : HEATRUN_RUNNING);
         /* After an overheat, how it cools is worth recording. Other halts end the run at once. */
         bool has_overheated = text_ends(supervisor->halt_reason, "overheated");
-        if (kind == PHASE_COOLDOWN && (!supervisor->halt_reason[0] || (has_overheated && phase == plan->phase_count - 1)))
+        if (kind == PHASE_COOLDOWN &&
+            (!supervisor->halt_reason[0] || (has_overheated && phase == plan->phase_count - 1)))
             cool_down(supervisor, phase);
         else if (kind != PHASE_COOLDOWN && !supervisor->halt_reason[0])
             (kind == PHASE_IDLE ? measure_idle : apply_load)(supervisor, phase);

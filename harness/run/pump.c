@@ -36,7 +36,8 @@ static void advance_clock(struct supervisor *supervisor)
     supervisor->now_s = monotonic_s - supervisor->paused_s;
     if (stopped_s > 0 || slept_s > longest_turn_s) {
         supervisor->suspended_s += slept_s;
-        run_record(supervisor->run, record_gap(run_time_s(supervisor->run), stopped_s + fmax(slept_s, 0)));
+        run_record(supervisor->run,
+                   record_gap(run_time_s(supervisor->run), stopped_s + fmax(slept_s, 0)));
     }
 }
 
@@ -72,7 +73,10 @@ static void listen_to_layer(struct supervisor *supervisor)
             int only_gpu = machine_find_kind(supervisor->machine, DEVICE_GPU);
             if (only_gpu != NONE && supervisor->machine->devices[only_gpu + 1].kind == DEVICE_GPU)
                 only_gpu = NONE;
-            take_span(supervisor, span->owner[0] ? inventory_owner(&supervisor->inventory, span->owner) : only_gpu, span);
+            take_span(supervisor,
+                      span->owner[0] ? inventory_owner(&supervisor->inventory, span->owner)
+                                     : only_gpu,
+                      span);
         }
     }
 }
@@ -99,10 +103,12 @@ void flush_pending(struct supervisor *supervisor)
 static void wait_for_news(struct supervisor *supervisor)
 {
     const struct heatrun_run *run = supervisor->run;
-    struct pollfd lines[MAX_DEVICES + 2] = {{run->stop_fd, POLLIN, 0}, {run->layer.is_open ? run->layer.fd : -1, POLLIN, 0}};
+    struct pollfd lines[MAX_DEVICES + 2] = {{run->stop_fd, POLLIN, 0},
+                                            {run->layer.is_open ? run->layer.fd : -1, POLLIN, 0}};
     nfds_t count = 2;
     double wait_s = fmin(supervisor->next_guard_s, supervisor->next_sample_s) - clock_now_s();
-    for (const struct load *load = supervisor->loads; load < supervisor->loads + supervisor->machine->device_count; load++) {
+    for (const struct load *load = supervisor->loads;
+         load < supervisor->loads + supervisor->machine->device_count; load++) {
         if (load->child.is_connected)
             lines[count++] = (struct pollfd){load->child.fd, POLLIN, 0};
         if (load->state == LOAD_STOPPING || (load->state != LOAD_NONE && !load->child.is_connected))
@@ -131,7 +137,8 @@ void pump(struct supervisor *supervisor)
     bool is_burn = supervisor->plan->mode == MODE_BURN;
     if (supervisor->run->must_stop && is_burn)
         halt_all_load(supervisor, "it was interrupted");
-    for (int source = 0; (is_guard_due || is_sample_due) && source < supervisor->discovery.source_count; source++)
+    for (int source = 0;
+         (is_guard_due || is_sample_due) && source < supervisor->discovery.source_count; source++)
         readings_listen(supervisor, source);
     for (int device = 0; device < supervisor->machine->device_count; device++) {
         load_listen(supervisor, device);

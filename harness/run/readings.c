@@ -12,15 +12,19 @@ void readings_start(struct supervisor *supervisor)
         supervisor->channels[i].value = NAN;
     for (int i = 0; i < discovery->offer_count; i++)
         if (discovery->offers[i].channel != NONE)
-            supervisor->channels[discovery->offers[i].channel] =
-                (struct live_channel){.value = discovery->origins[i].value, .read_s = supervisor->now_s};
+            supervisor->channels[discovery->offers[i].channel] = (struct live_channel){
+                .value = discovery->origins[i].value, .read_s = supervisor->now_s};
 }
 
-void readings_take(struct supervisor *supervisor, int source, const struct readings_message *readings)
+void readings_take(struct supervisor *supervisor, int source,
+                   const struct readings_message *readings)
 {
     const struct discovery *discovery = &supervisor->discovery;
-    for (const struct reading *reading = readings->items; reading < readings->items + readings->count; reading++) {
-        int offer = reading->slot >= 0 && reading->slot < MAX_CHANNELS ? discovery->offer_of_slot[source][reading->slot] : 0;
+    for (const struct reading *reading = readings->items;
+         reading < readings->items + readings->count; reading++) {
+        int offer = reading->slot >= 0 && reading->slot < MAX_CHANNELS
+                        ? discovery->offer_of_slot[source][reading->slot]
+                        : 0;
         int channel = offer > 0 ? discovery->offers[offer - 1].channel : NONE;
         if (channel != NONE) {
             supervisor->channels[channel].value = reading->value;
@@ -29,7 +33,8 @@ void readings_take(struct supervisor *supervisor, int source, const struct readi
     }
 }
 
-static void note_fact(struct supervisor *supervisor, int device, enum fact fact, const struct fact_value *value)
+static void note_fact(struct supervisor *supervisor, int device, enum fact fact,
+                      const struct fact_value *value)
 {
     run_record(supervisor->run, record_fact(run_time_s(supervisor->run), device, fact, value));
 }
@@ -79,8 +84,9 @@ void readings_listen(struct supervisor *supervisor, int source)
 double reading_of(const struct supervisor *supervisor, int channel)
 {
     const struct live_channel *live = &supervisor->channels[channel];
-    double period_s = fmax(supervisor->machine->channels[channel].refresh_s,
-                           supervisor->plan->mode == MODE_WATCH ? fmin(supervisor->plan->interval_s, 1) : 0);
+    double period_s =
+        fmax(supervisor->machine->channels[channel].refresh_s,
+             supervisor->plan->mode == MODE_WATCH ? fmin(supervisor->plan->interval_s, 1) : 0);
     return supervisor->now_s - live->read_s <= 0.6 + 1.5 * period_s ? live->value : NAN;
 }
 
@@ -98,7 +104,8 @@ void take_sample(struct supervisor *supervisor)
         values[i] = reading_of(supervisor, i);
     machine_combine_parts(machine, values);
     flush_pending(supervisor);
-    run_record(supervisor->run, record_sample(run_time_s(supervisor->run), machine, values, supervisor->plan->mode == MODE_DEVICES));
+    run_record(supervisor->run, record_sample(run_time_s(supervisor->run), machine, values,
+                                              supervisor->plan->mode == MODE_DEVICES));
 }
 
 void start_survey(struct supervisor *supervisor, int device)
@@ -107,7 +114,9 @@ void start_survey(struct supervisor *supervisor, int device)
     struct child *survey = &supervisor->surveys[device];
     struct job job = {0};
     TEXT_COPY(job.subject, subject->pci);
-    struct child_command command = {worker_executable(supervisor->run->options.worker.text), "survey", NULL, &job};
-    if (survey->pid == 0 && (subject->kind == DEVICE_CPU || subject->pci[0]) && child_spawn(survey, &command, NULL))
+    struct child_command command = {worker_executable(supervisor->run->options.worker.text),
+                                    "survey", NULL, &job};
+    if (survey->pid == 0 && (subject->kind == DEVICE_CPU || subject->pci[0]) &&
+        child_spawn(survey, &command, NULL))
         child_end(survey, supervisor->now_s, survey_patience_s);
 }

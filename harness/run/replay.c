@@ -20,7 +20,8 @@ static void play(struct heatrun_run *run, struct recording *recording)
         due_s += fmin((t_s - played_s) / speed, longest_wait_s);
         played_s = t_s;
         if (due_s > clock_now_s() + 1e-3)
-            poll(&(struct pollfd){run->stop_fd, POLLIN, 0}, 1, (int)((due_s - clock_now_s()) * 1000));
+            poll(&(struct pollfd){run->stop_fd, POLLIN, 0}, 1,
+                 (int)((due_s - clock_now_s()) * 1000));
         run_record(run, record);
     }
     run_record(run, record_end(played_s, OUTCOME_STOPPED, "the replay was stopped"));

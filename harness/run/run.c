@@ -51,7 +51,8 @@ static void record_locked(struct heatrun_run *run, json_t *record)
 
 void run_record(struct heatrun_run *run, json_t *record)
 {
-    bool is_news = text_is(text_in(record, "type"), "sample") || text_is(text_in(record, "type"), "phase");
+    bool is_news =
+        text_is(text_in(record, "type"), "sample") || text_is(text_in(record, "type"), "phase");
     pthread_mutex_lock(&run->lock);
     record_locked(run, record);
     pthread_mutex_unlock(&run->lock);
@@ -117,7 +118,8 @@ static void release(struct heatrun_run *run)
 
 heatrun_run *heatrun_start(heatrun_mode mode, const heatrun_options *options, heatrun_error *error)
 {
-    static const enum plan_mode plan_modes[] = {MODE_BURN, MODE_WATCH, MODE_METER, MODE_DEVICES, MODE_WATCH};
+    static const enum plan_mode plan_modes[] = {MODE_BURN, MODE_WATCH, MODE_METER, MODE_DEVICES,
+                                                MODE_WATCH};
     IN_C_LOCALE;
     bool is_known = (unsigned)mode <= HEATRUN_REPLAY;
     struct heatrun_run *run = is_known ? calloc(1, sizeof *run) : NULL;
@@ -134,9 +136,11 @@ heatrun_run *heatrun_start(heatrun_mode mode, const heatrun_options *options, he
     pthread_cond_init(&run->sampled, NULL);
     run->news_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     run->stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (((run->news_fd >= 0 && run->stop_fd >= 0) || fail(error, "cannot start: %s", strerror(errno))) &&
+    if (((run->news_fd >= 0 && run->stop_fd >= 0) ||
+         fail(error, "cannot start: %s", strerror(errno))) &&
         plan_draft(&run->plan, plan_modes[mode], &run->options, error) &&
-        (mode != HEATRUN_METER || !run->plan.meters_kernels || layer_pipe_open(&run->layer, run->options.layer.text, error)) &&
+        (mode != HEATRUN_METER || !run->plan.meters_kernels ||
+         layer_pipe_open(&run->layer, run->options.layer.text, error)) &&
         start_thread(run, error))
         return run;
     release(run);
@@ -176,9 +180,12 @@ heatrun_report *heatrun_snapshot(heatrun_run *run, heatrun_error *error)
         archive_status(run->archive, &run->stored);
     heatrun_report *report = NULL;
     if (!run->ledger)
-        fail(error, "%s", run->state == HEATRUN_FINISHED ? run->refusal.message : "still finding the devices");
+        fail(error, "%s",
+             run->state == HEATRUN_FINISHED ? run->refusal.message : "still finding the devices");
     else
-        report = report_of(run->ledger, run->is_replay ? run->options.replay.text : run->stored.folder.text, error);
+        report =
+            report_of(run->ledger,
+                      run->is_replay ? run->options.replay.text : run->stored.folder.text, error);
     if (report)
         report_add_progress(report, run->activity, run->stored.problem.message);
     pthread_mutex_unlock(&run->lock);
@@ -199,7 +206,8 @@ const char *const *heatrun_kernel_environment(const heatrun_run *run)
     return run->layer.environment;
 }
 
-static bool mark_region(struct heatrun_run *run, const char *name, bool begins, heatrun_error *error)
+static bool mark_region(struct heatrun_run *run, const char *name, bool begins,
+                        heatrun_error *error)
 {
     while (run->state < HEATRUN_RUNNING)
         pthread_cond_wait(&run->sampled, &run->lock);
@@ -210,21 +218,25 @@ static bool mark_region(struct heatrun_run *run, const char *name, bool begins, 
     char safe_name[64];
     const struct region *region = meter_region(run->ledger->meter, TEXT_COPY(safe_name, name));
     if (begins == (region && region->is_open))
-        return fail(error, "region '%s' %s", safe_name, begins ? "has begun already" : "has not begun");
+        return fail(error, "region '%s' %s", safe_name,
+                    begins ? "has begun already" : "has not begun");
     if (!region && run->ledger->meter->region_count == MAX_REGIONS)
         return fail(error, "a run may have at most %d region names", MAX_REGIONS);
     double t_s = run_time_s(run);
     record_locked(run, record_region(t_s, safe_name, begins));
-    while (!begins && run->ledger->meter->sample_s < t_s && !run->ledger->has_ended && run->state != HEATRUN_FINISHED)
+    while (!begins && run->ledger->meter->sample_s < t_s && !run->ledger->has_ended &&
+           run->state != HEATRUN_FINISHED)
         pthread_cond_wait(&run->sampled, &run->lock);
     return true;
 }
 
-static bool mark_region_locked(struct heatrun_run *run, const char *name, bool begins, heatrun_error *error)
+static bool mark_region_locked(struct heatrun_run *run, const char *name, bool begins,
+                               heatrun_error *error)
 {
     IN_C_LOCALE;
     pthread_mutex_lock(&run->lock);
-    bool is_marked = name ? mark_region(run, name, begins, error) : fail(error, "a region needs a name");
+    bool is_marked =
+        name ? mark_region(run, name, begins, error) : fail(error, "a region needs a name");
     pthread_mutex_unlock(&run->lock);
     return is_marked;
 }

@@ -1,4 +1,5 @@
-/* Reading a laptop's discrete GPU keeps it awake, so its sensors are left alone when it should sleep. */
+/* Reading a laptop's discrete GPU keeps it awake, so its sensors are left alone when it should
+ * sleep. */
 #include "harness/run/supervisor.h"
 
 static const double idle_before_leaving_s = 3;
@@ -19,7 +20,8 @@ void leave_alone(struct supervisor *supervisor, int device, bool is_left_alone)
     sleeper->has_slept = false;
     sleeper->since_s = supervisor->now_s;
     for (int source = 0; source < supervisor->discovery.source_count; source++)
-        child_order(&supervisor->discovery.sources[source].child, is_left_alone ? ORDER_LEAVE_ALONE : ORDER_WATCH_AGAIN,
+        child_order(&supervisor->discovery.sources[source].child,
+                    is_left_alone ? ORDER_LEAVE_ALONE : ORDER_WATCH_AGAIN,
                     supervisor->machine->devices[device].pci);
 }
 
@@ -37,7 +39,8 @@ void watch_sleepers(struct supervisor *supervisor)
         double waited_s = supervisor->now_s - sleeper->since_s;
         if (!sleeper->is_left_alone && waited_s > idle_before_leaving_s)
             leave_alone(supervisor, device, true);
-        else if (sleeper->is_left_alone && !is_asleep && (sleeper->has_slept || waited_s > supervisor->plan->thresholds[SLEEP_TIMEOUT_S]))
+        else if (sleeper->is_left_alone && !is_asleep &&
+                 (sleeper->has_slept || waited_s > supervisor->plan->thresholds[SLEEP_TIMEOUT_S]))
             leave_alone(supervisor, device, false); /* something else has woken it, or holds it */
     }
 }

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-static bool open_archive(struct heatrun_run *run, const struct machine *machine, const struct tm *local)
+static bool open_archive(struct heatrun_run *run, const struct machine *machine,
+                         const struct tm *local)
 {
     const struct heatrun_options *options = &run->options;
     struct path folder = options->out;
@@ -16,9 +17,11 @@ static bool open_archive(struct heatrun_run *run, const struct machine *machine,
         text_slug(TEXT_COPY(host, fact_text(&machine->host, FACT_HOSTNAME)));
         (void)strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", local);
         bool is_here = text_is(options->out_parent.text, ".");
-        folder = path_of("%s%sheatrun-%s-%s", is_here ? "" : options->out_parent.text, is_here ? "" : "/", host, stamp);
+        folder = path_of("%s%sheatrun-%s-%s", is_here ? "" : options->out_parent.text,
+                         is_here ? "" : "/", host, stamp);
     }
-    struct archive *archive = folder.text[0] ? archive_open(folder.text, !options->out.text[0], &run->refusal) : NULL;
+    struct archive *archive =
+        folder.text[0] ? archive_open(folder.text, !options->out.text[0], &run->refusal) : NULL;
     pthread_mutex_lock(&run->lock);
     run->archive = archive;
     pthread_mutex_unlock(&run->lock);
@@ -29,20 +32,24 @@ static bool set_up(struct supervisor *supervisor)
 {
     struct heatrun_run *run = supervisor->run;
     struct inventory *inventory = &supervisor->inventory;
-    if (!discovery_run(&supervisor->discovery, &run->plan, &run->options, &run->must_stop, &run->refusal) ||
-        !inventory_build(inventory, &supervisor->discovery, &run->plan, &run->options, &run->refusal))
+    if (!discovery_run(&supervisor->discovery, &run->plan, &run->options, &run->must_stop,
+                       &run->refusal) ||
+        !inventory_build(inventory, &supervisor->discovery, &run->plan, &run->options,
+                         &run->refusal))
         return false;
     pump_start(supervisor);
     readings_start(supervisor);
     if (run->plan.mode == MODE_BURN &&
-        !(plan_fit(&run->plan, &inventory->machine, &run->options, &run->refusal) && admit(supervisor, &run->refusal)))
+        !(plan_fit(&run->plan, &inventory->machine, &run->options, &run->refusal) &&
+          admit(supervisor, &run->refusal)))
         return false;
     char started[40];
     struct tm local;
     time_t now = time(NULL);
     localtime_r(&now, &local);
     (void)strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%S%z", &local);
-    return open_archive(run, &inventory->machine, &local) && run_begin(run, header_encode(&inventory->machine, &run->plan, started));
+    return open_archive(run, &inventory->machine, &local) &&
+           run_begin(run, header_encode(&inventory->machine, &run->plan, started));
 }
 
 static void dismiss_children(struct supervisor *supervisor)
@@ -88,7 +95,8 @@ void supervise(struct heatrun_run *run)
     if (set_up(supervisor)) {
         walk_phases(supervisor);
         const char *reason = supervisor->halt_reason;
-        run_record(run, record_end(run_time_s(run), reason[0] ? OUTCOME_STOPPED : OUTCOME_COMPLETE, reason));
+        run_record(run, record_end(run_time_s(run), reason[0] ? OUTCOME_STOPPED : OUTCOME_COMPLETE,
+                                   reason));
     }
     close_archive(run);
     dismiss_children(supervisor);

@@ -20,8 +20,8 @@ struct load {
     double heard_s; /* its last sign of progress */
     double burning_since_s;
     bool has_burned, has_injected;
-    bool is_explained; /* its end needs no finding, or has one */
-    bool is_retired;   /* for the rest of the run */
+    bool is_explained;  /* its end needs no finding, or has one */
+    bool is_retired;    /* for the rest of the run */
     struct tally tally; /* not yet recorded */
 };
 
@@ -65,7 +65,8 @@ void note_fault(struct supervisor *supervisor, int device, enum fault_kind kind,
 
 /* readings.c */
 void readings_start(struct supervisor *supervisor);
-void readings_take(struct supervisor *supervisor, int source, const struct readings_message *readings);
+void readings_take(struct supervisor *supervisor, int source,
+                   const struct readings_message *readings);
 void readings_take_fact(struct supervisor *supervisor, const struct fact_message *fact);
 void readings_listen(struct supervisor *supervisor, int source);
 /* NaN once it is stale. */

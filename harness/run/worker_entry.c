@@ -19,8 +19,8 @@ static const struct {
     void (*run)(const struct job *job);
     bool holds_load;
 } roles[] = {
-    {"cpu", cpu_worker_run, true},        {"gpu", gpu_worker_run, true},
-    {"opencl", opencl_discover, false},   {"sensors", sensor_source_run, false},
+    {"cpu", cpu_worker_run, true},         {"gpu", gpu_worker_run, true},
+    {"opencl", opencl_discover, false},    {"sensors", sensor_source_run, false},
     {"survey", process_survey_run, false},
 };
 

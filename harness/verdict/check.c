@@ -41,16 +41,19 @@ void allow_for_power_budget(const struct evidence *evidence, struct finding *fin
     } else if (evidence->shares_budget) {
         finding->status = STATUS_WARN;
         TEXT_APPEND(finding->message, ", while the CPU was loaded too");
-        advise(finding, "An integrated GPU shares the CPU's power budget. Run --preset power to load it alone.");
+        advise(finding, "An integrated GPU shares the CPU's power budget. Run --preset power to "
+                        "load it alone.");
     }
 }
 
-struct summary evidence_summary(const struct evidence *evidence, enum role role, const struct index_set *phases)
+struct summary evidence_summary(const struct evidence *evidence, enum role role,
+                                const struct index_set *phases)
 {
     return channel_summary(evidence->ledger, evidence->device->main_channel[role], phases);
 }
 
-double evidence_median(const struct evidence *evidence, enum role role, const struct index_set *phases)
+double evidence_median(const struct evidence *evidence, enum role role,
+                       const struct index_set *phases)
 {
     return evidence_summary(evidence, role, phases).median;
 }
@@ -63,7 +66,8 @@ const struct channel *evidence_channel(const struct evidence *evidence, enum rol
 
 double evidence_samples(const struct evidence *evidence, const struct index_set *phases)
 {
-    static const enum role roles[] = {ROLE_POWER, ROLE_CLOCK, ROLE_PSTATE, ROLE_SLEEP_RESIDENCY, ROLE_ASLEEP};
+    static const enum role roles[] = {ROLE_POWER, ROLE_CLOCK, ROLE_PSTATE, ROLE_SLEEP_RESIDENCY,
+                                      ROLE_ASLEEP};
     double count = 0;
     for (int i = 0; i < COUNT_OF(roles); i++)
         count = fmax(count, evidence_summary(evidence, roles[i], phases).count);
@@ -86,11 +90,14 @@ bool is_frozen(const struct evidence *evidence, enum role role)
     /* A rate from a counter jitters even when the counter is fiction. A whole CPU at work cannot
      * draw what it drew at rest. */
     bool went_to_work = evidence->device->kind == DEVICE_CPU &&
-                        evidence_median(evidence, ROLE_UTILIZATION, &evidence->load) >= evidence->thresholds[LOADED_UTILIZATION];
-    return spread == 0 || (went_to_work && load.median < 1 && fabs(load.median - idle.median) < 0.1);
+                        evidence_median(evidence, ROLE_UTILIZATION, &evidence->load) >=
+                            evidence->thresholds[LOADED_UTILIZATION];
+    return spread == 0 ||
+           (went_to_work && load.median < 1 && fabs(load.median - idle.median) < 0.1);
 }
 
-double best_phase_power_w(const struct evidence *evidence, double shortest_s, bool needs_hot_workload)
+double best_phase_power_w(const struct evidence *evidence, double shortest_s,
+                          bool needs_hot_workload)
 {
     double best_w = NAN;
     for (int phase = 0; phase < evidence->plan->phase_count; phase++) {
@@ -116,7 +123,8 @@ const char *speed_excuse(const struct evidence *evidence)
     const struct facts *facts = &machine->devices[cpu].facts;
     if (fact_number(facts, FACT_CPU_QUOTA) < fact_number(facts, FACT_CPU_COUNT))
         return "speed is not judged under a CPU quota";
-    if (ledger_median(evidence->ledger, cpu, ROLE_STEAL, &evidence->load) >= evidence->thresholds[STEAL_PERCENT])
+    if (ledger_median(evidence->ledger, cpu, ROLE_STEAL, &evidence->load) >=
+        evidence->thresholds[STEAL_PERCENT])
         return "speed is not judged while a hypervisor takes CPU time";
     return NULL;
 }

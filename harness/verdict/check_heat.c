@@ -8,11 +8,14 @@ static const double levelling_time_s = 300;
 
 void check_temperature(const struct evidence *evidence, struct finding *finding)
 {
-    static const char advice[] = "Check fans, airflow, the cooler's mounting and the thermal paste before you load it again.";
+    static const char advice[] = "Check fans, airflow, the cooler's mounting and the thermal paste "
+                                 "before you load it again.";
     const struct ledger *ledger = evidence->ledger;
     const struct fault *overheat = &evidence->stats->faults[FAULT_OVERHEAT];
     if (overheat->has_happened) {
-        advise(conclude(finding, STATUS_FAIL, "%s; the guard stopped all load after %s", overheat->text, text_duration(overheat->t_s).text), advice);
+        advise(conclude(finding, STATUS_FAIL, "%s; the guard stopped all load after %s",
+                        overheat->text, text_duration(overheat->t_s).text),
+               advice);
         return;
     }
     if (evidence->device->kind == DEVICE_GPU && !evidence->device->is_selected)
@@ -22,11 +25,16 @@ void check_temperature(const struct evidence *evidence, struct finding *finding)
     for (int i = 0; i < ledger->machine.channel_count; i++) {
         const struct channel *channel = &ledger->machine.channels[i];
         const struct channel_stats *stats = &ledger->channels[i];
-        if (channel->device != evidence->index || channel->limit.limit_c == 0 || stats->readings == 0)
+        if (channel->device != evidence->index || channel->limit.limit_c == 0 ||
+            stats->readings == 0)
             continue;
-        if (stats->over_limit.longest_s >= evidence->thresholds[OVER_LIMIT_S] && finding->status != STATUS_FAIL)
-            advise(conclude(finding, STATUS_FAIL, "%s stayed over its limit of %.0f °C for %s, up to %.0f °C", channel->name,
-                            channel->limit.limit_c, text_duration(stats->over_limit.longest_s).text, stats->highest), advice);
+        if (stats->over_limit.longest_s >= evidence->thresholds[OVER_LIMIT_S] &&
+            finding->status != STATUS_FAIL)
+            advise(conclude(finding, STATUS_FAIL,
+                            "%s stayed over its limit of %.0f °C for %s, up to %.0f °C",
+                            channel->name, channel->limit.limit_c,
+                            text_duration(stats->over_limit.longest_s).text, stats->highest),
+                   advice);
         if (channel->limit.limit_c - stats->highest < least_margin_c) {
             least_margin_c = channel->limit.limit_c - stats->highest;
             nearest = i;
@@ -35,8 +43,10 @@ void check_temperature(const struct evidence *evidence, struct finding *finding)
     if (nearest != NONE) {
         const struct channel *channel = &ledger->machine.channels[nearest];
         double peak_c = ledger->channels[nearest].highest;
-        conclude(finding, STATUS_PASS, "%s peaked at %.0f °C%s; the limit is %.0f °C (%s)", channel->name, peak_c,
-                 peak_c >= channel->limit.trip_c ? ", but only for a moment" : "", channel->limit.limit_c, channel->limit.origin);
+        conclude(finding, STATUS_PASS, "%s peaked at %.0f °C%s; the limit is %.0f °C (%s)",
+                 channel->name, peak_c,
+                 peak_c >= channel->limit.trip_c ? ", but only for a moment" : "",
+                 channel->limit.limit_c, channel->limit.origin);
     } else if (evidence->device->kind != DEVICE_BOARD) {
         conclude(finding, STATUS_SKIP, "no temperature reading");
     }
@@ -44,46 +54,63 @@ void check_temperature(const struct evidence *evidence, struct finding *finding)
 
 static void judge_rise(const struct evidence *evidence, struct finding *finding)
 {
-    const struct trend *trend = evidence->ledger->channels[evidence->device->main_channel[ROLE_TEMPERATURE]].trend;
-    for (const struct stint *stint = evidence->stats->stints; stint < evidence->stats->stints + evidence->plan->phase_count; stint++) {
+    const struct trend *trend =
+        evidence->ledger->channels[evidence->device->main_channel[ROLE_TEMPERATURE]].trend;
+    for (const struct stint *stint = evidence->stats->stints;
+         stint < evidence->stats->stints + evidence->plan->phase_count; stint++) {
         double length_s = stint->end_s - stint->start_s, window_s = length_s / 5;
         double rise_c = trend_mean(trend, stint->end_s - window_s, stint->end_s) -
                         trend_mean(trend, stint->end_s - 2 * window_s, stint->end_s - window_s);
-        if (length_s >= levelling_time_s - 2 && rise_c / window_s * 60 > evidence->thresholds[RISING_C_PER_MIN])
-            advise(conclude(finding, STATUS_WARN, "it was still rising by %.1f °C a minute after %s of %s", rise_c / window_s * 60,
-                            text_duration(length_s).text, stint->workload),
-                   "Heat builds up around it. Check the case's airflow or the pump, and run longer to see where it ends.");
+        if (length_s >= levelling_time_s - 2 &&
+            rise_c / window_s * 60 > evidence->thresholds[RISING_C_PER_MIN])
+            advise(conclude(finding, STATUS_WARN,
+                            "it was still rising by %.1f °C a minute after %s of %s",
+                            rise_c / window_s * 60, text_duration(length_s).text, stint->workload),
+                   "Heat builds up around it. Check the case's airflow or the pump, and run longer "
+                   "to see where it ends.");
     }
 }
 
 static void judge_fans(const struct evidence *evidence, struct finding *finding, double load_c)
 {
     const struct machine *machine = &evidence->ledger->machine;
-    for (int i = 0; i < machine->channel_count && load_c >= evidence->thresholds[FAN_EXPECTED_C]; i++) {
+    for (int i = 0; i < machine->channel_count && load_c >= evidence->thresholds[FAN_EXPECTED_C];
+         i++) {
         const struct channel *channel = &machine->channels[i];
         bool is_own = channel->device == evidence->index;
         /* A board has many unconnected headers: only a fan that once turned can have stalled. */
-        bool is_board_fan = evidence->device->kind == DEVICE_CPU && machine->devices[channel->device].kind == DEVICE_BOARD &&
+        bool is_board_fan = evidence->device->kind == DEVICE_CPU &&
+                            machine->devices[channel->device].kind == DEVICE_BOARD &&
                             channel_summary(evidence->ledger, i, &evidence->idle).median > 0;
-        if ((channel->role == ROLE_FAN || channel->role == ROLE_FAN_DUTY) && (is_own || is_board_fan) &&
+        if ((channel->role == ROLE_FAN || channel->role == ROLE_FAN_DUTY) &&
+            (is_own || is_board_fan) &&
             channel_summary(evidence->ledger, i, &evidence->load).median == 0)
-            advise(conclude(finding, STATUS_WARN, "%s stands still at %.0f °C", channel->name, load_c),
-                   "The fan is blocked, unplugged or dead, unless this device is cooled in another way.");
+            advise(
+                conclude(finding, STATUS_WARN, "%s stands still at %.0f °C", channel->name, load_c),
+                "The fan is blocked, unplugged or dead, unless this device is cooled in another "
+                "way.");
     }
 }
 
-static void judge_resistance(const struct evidence *evidence, struct finding *finding, double load_c)
+static void judge_resistance(const struct evidence *evidence, struct finding *finding,
+                             double load_c)
 {
     double idle_c = evidence_median(evidence, ROLE_TEMPERATURE, &evidence->idle);
-    double idle_w = evidence_median(evidence, ROLE_POWER, &evidence->idle), load_w = evidence_median(evidence, ROLE_POWER, &evidence->load);
+    double idle_w = evidence_median(evidence, ROLE_POWER, &evidence->idle),
+           load_w = evidence_median(evidence, ROLE_POWER, &evidence->load);
     double full_w = power_limit_w(evidence->ledger, evidence->index);
     if (!(load_w - idle_w > 0.5 * idle_w && load_c > idle_c))
         return;
-    double c_per_w = (load_c - idle_c) / (load_w - idle_w), projected_c = idle_c + c_per_w * (full_w - idle_w);
+    double c_per_w = (load_c - idle_c) / (load_w - idle_w),
+           projected_c = idle_c + c_per_w * (full_w - idle_w);
     double limit_c = evidence_channel(evidence, ROLE_TEMPERATURE)->limit.limit_c;
-    if (projected_c > limit_c + evidence->thresholds[PROJECTED_EXCESS_C] && load_c > limit_c - 15 && !evidence->is_integrated)
-        advise(conclude(finding, STATUS_WARN, "at %.3f °C per watt it would reach %.0f °C at its %.0f W limit", c_per_w, projected_c, full_w),
-               "The cooler cannot carry the card's full power. Check its mounting, the paste and the airflow.");
+    if (projected_c > limit_c + evidence->thresholds[PROJECTED_EXCESS_C] && load_c > limit_c - 15 &&
+        !evidence->is_integrated)
+        advise(conclude(finding, STATUS_WARN,
+                        "at %.3f °C per watt it would reach %.0f °C at its %.0f W limit", c_per_w,
+                        projected_c, full_w),
+               "The cooler cannot carry the card's full power. Check its mounting, the paste and "
+               "the airflow.");
     conclude(finding, STATUS_PASS, "%.3f °C per watt", c_per_w);
 }
 
@@ -96,8 +123,10 @@ void check_cooling(const struct evidence *evidence, struct finding *finding)
     }
     double gap_c = evidence_median(evidence, ROLE_HOTSPOT, &evidence->load) - load.median;
     if (gap_c > evidence->thresholds[HOTSPOT_GAP_C])
-        advise(conclude(finding, STATUS_WARN, "the hotspot is %.0f °C over the edge's %.0f °C", gap_c, load.median),
-               "The cooler makes poor contact. Renew the thermal paste and check the mounting pressure.");
+        advise(conclude(finding, STATUS_WARN, "the hotspot is %.0f °C over the edge's %.0f °C",
+                        gap_c, load.median),
+               "The cooler makes poor contact. Renew the thermal paste and check the mounting "
+               "pressure.");
     judge_fans(evidence, finding, load.median);
     judge_rise(evidence, finding);
     conclude(finding, STATUS_PASS, "%.0f °C under load", load.median);

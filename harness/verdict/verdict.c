@@ -53,7 +53,8 @@ bool check_exists(const char *id)
 }
 
 /* Keeps the phases that pass the test, unless none does. Returns whether any did. */
-static bool prefer_phases(struct evidence *evidence, bool (*is_preferred)(const struct evidence *, int))
+static bool prefer_phases(struct evidence *evidence,
+                          bool (*is_preferred)(const struct evidence *, int))
 {
     struct index_set preferred = {0};
     for (int phase = 0; phase < evidence->plan->phase_count; phase++)
@@ -112,7 +113,8 @@ static void judge(const struct ledger *ledger, int index, struct verdict *verdic
         struct finding *finding = &verdict->findings[verdict->finding_count];
         *finding = (struct finding){.id = check->id, .device = index};
         check->judge(&evidence, finding);
-        if (finding->status == STATUS_WARN && list_has_word(ledger->plan.accept.strict_checks, check->id)) {
+        if (finding->status == STATUS_WARN &&
+            list_has_word(ledger->plan.accept.strict_checks, check->id)) {
             finding->status = STATUS_FAIL;
             TEXT_APPEND(finding->message, " (the profile makes this a failure)");
         }
@@ -123,32 +125,39 @@ static void judge(const struct ledger *ledger, int index, struct verdict *verdic
 /* Whether a recording of someone else's load says anything about how a device bears one. */
 static bool holds_enough(const struct ledger *ledger, const struct verdict *verdict)
 {
-    for (const struct finding *finding = verdict->findings; finding < verdict->findings + verdict->finding_count; finding++) {
+    for (const struct finding *finding = verdict->findings;
+         finding < verdict->findings + verdict->finding_count; finding++) {
         if (finding->status < STATUS_PASS || finding->device == NONE)
             continue;
         struct evidence evidence = gather(ledger, finding->device);
-        if (evidence.device->kind == DEVICE_GPU ? text_is(finding->id, "leaves-low-power")
-                                                : evidence.device->kind == DEVICE_CPU &&
-                  fmax(evidence_samples(&evidence, &evidence.load),
-                       evidence_summary(&evidence, ROLE_TEMPERATURE, &evidence.load).count) >= FEWEST_SAMPLES)
+        if (evidence.device->kind == DEVICE_GPU
+                ? text_is(finding->id, "leaves-low-power")
+                : evidence.device->kind == DEVICE_CPU &&
+                      fmax(evidence_samples(&evidence, &evidence.load),
+                           evidence_summary(&evidence, ROLE_TEMPERATURE, &evidence.load).count) >=
+                          FEWEST_SAMPLES)
             return true;
     }
     return false;
 }
 
 /* "throttle (gpu0, gpu1), link (gpu1)" */
-static void list_findings(const struct ledger *ledger, const struct verdict *verdict, enum status status,
-                          char *out, size_t size)
+static void list_findings(const struct ledger *ledger, const struct verdict *verdict,
+                          enum status status, char *out, size_t size)
 {
     enum { NAMED_DEVICES = 3 };
     out[0] = '\0';
     for (int i = 0; i < COUNT_OF(checks); i++) {
         char devices[64] = "";
         int count = 0;
-        for (const struct finding *finding = verdict->findings; finding < verdict->findings + verdict->finding_count; finding++)
+        for (const struct finding *finding = verdict->findings;
+             finding < verdict->findings + verdict->finding_count; finding++)
             if (finding->id == checks[i].id && finding->status == status &&
-                (finding->device == NONE) == (checks[i].subjects == MACHINE) && count++ < NAMED_DEVICES)
-                TEXT_JOIN(devices, ", ", "%s", finding->device == NONE ? "machine" : ledger->machine.devices[finding->device].id);
+                (finding->device == NONE) == (checks[i].subjects == MACHINE) &&
+                count++ < NAMED_DEVICES)
+                TEXT_JOIN(devices, ", ", "%s",
+                          finding->device == NONE ? "machine"
+                                                  : ledger->machine.devices[finding->device].id);
         if (count > NAMED_DEVICES)
             TEXT_SET(devices, "%d devices", count);
         if (count > 0)
@@ -158,26 +167,35 @@ static void list_findings(const struct ledger *ledger, const struct verdict *ver
 
 static void describe_ending(const struct ledger *ledger, char *out, size_t size)
 {
-    const char *phase = ledger->phase == NONE ? "start-up" : ledger->plan.phases[ledger->phase].name;
+    const char *phase =
+        ledger->phase == NONE ? "start-up" : ledger->plan.phases[ledger->phase].name;
     if (ledger->outcome == OUTCOME_STOPPED)
         text_append(out, size, "The run was cut short: %s. ", ledger->end_reason);
     else if (ledger->outcome == OUTCOME_ABRUPT)
-        text_append(out, size, "The run ended abruptly after %s, in phase '%s'%s%s. ", text_duration(ledger->now_s).text,
-                    phase, ledger->end_reason[0] ? ": " : "", ledger->end_reason);
+        text_append(out, size, "The run ended abruptly after %s, in phase '%s'%s%s. ",
+                    text_duration(ledger->now_s).text, phase, ledger->end_reason[0] ? ": " : "",
+                    ledger->end_reason);
     else if (ledger->outcome == OUTCOME_RUNNING && ledger->has_ended)
         text_append(out, size, "The run is still going, in phase '%s'. ", phase);
 }
 
 static void write_headline(const struct ledger *ledger, struct verdict *verdict, bool has_enough)
 {
-    static const char *const leads[STATUS_COUNT] = {
-        [STATUS_FAIL] = "Failed", [STATUS_INCONCLUSIVE] = "Could not judge", [STATUS_WARN] = "Warnings", [STATUS_SKIP] = "Not checked"};
+    static const char *const leads[STATUS_COUNT] = {[STATUS_FAIL] = "Failed",
+                                                    [STATUS_INCONCLUSIVE] = "Could not judge",
+                                                    [STATUS_WARN] = "Warnings",
+                                                    [STATUS_SKIP] = "Not checked"};
     char list[400];
     describe_ending(ledger, verdict->headline, sizeof verdict->headline);
     if (!has_enough)
-        TEXT_APPEND(verdict->headline, "Too little to judge: no device has %d samples of power, clock or state under load. ", FEWEST_SAMPLES);
+        TEXT_APPEND(
+            verdict->headline,
+            "Too little to judge: no device has %d samples of power, clock or state under load. ",
+            FEWEST_SAMPLES);
     if (verdict->status <= STATUS_WARN && ledger->has_ended && ledger->plan.mode != MODE_DEVICES)
-        TEXT_APPEND(verdict->headline, ledger->plan.mode == MODE_BURN ? "Every result was verified, and nothing failed. " : "Nothing failed. ");
+        TEXT_APPEND(verdict->headline, ledger->plan.mode == MODE_BURN
+                                           ? "Every result was verified, and nothing failed. "
+                                           : "Nothing failed. ");
     for (int status = STATUS_FAIL; status >= STATUS_SKIP; status--) {
         list_findings(ledger, verdict, (enum status)status, list, sizeof list);
         if (list[0] && leads[status] && (status != STATUS_SKIP || verdict->status <= STATUS_WARN))
@@ -189,7 +207,8 @@ static void write_headline(const struct ledger *ledger, struct verdict *verdict,
 bool verdict_reach(const struct ledger *ledger, struct verdict *verdict)
 {
     *verdict = (struct verdict){.status = STATUS_PASS};
-    verdict->findings = calloc((size_t)(ledger->machine.device_count + 1) * COUNT_OF(checks), sizeof *verdict->findings);
+    verdict->findings = calloc((size_t)(ledger->machine.device_count + 1) * COUNT_OF(checks),
+                               sizeof *verdict->findings);
     if (!verdict->findings)
         return false;
     for (int index = NONE; index < ledger->machine.device_count; index++)
@@ -198,7 +217,8 @@ bool verdict_reach(const struct ledger *ledger, struct verdict *verdict)
         if (verdict->findings[i].status > verdict->status)
             verdict->status = verdict->findings[i].status;
     enum plan_mode mode = ledger->plan.mode;
-    bool has_enough = mode == MODE_BURN || mode == MODE_DEVICES || !ledger->has_ended || holds_enough(ledger, verdict);
+    bool has_enough = mode == MODE_BURN || mode == MODE_DEVICES || !ledger->has_ended ||
+                      holds_enough(ledger, verdict);
     bool is_cut_short = ledger->has_ended && ledger->outcome != OUTCOME_COMPLETE;
     if ((is_cut_short || !has_enough) && verdict->status < STATUS_INCONCLUSIVE)
         verdict->status = STATUS_INCONCLUSIVE;

@@ -4,7 +4,15 @@
 #include "harness/ledger/ledger.h"
 
 /* From the mildest to the worst. */
-enum status { STATUS_NONE, STATUS_SKIP, STATUS_PASS, STATUS_WARN, STATUS_INCONCLUSIVE, STATUS_FAIL, STATUS_COUNT };
+enum status {
+    STATUS_NONE,
+    STATUS_SKIP,
+    STATUS_PASS,
+    STATUS_WARN,
+    STATUS_INCONCLUSIVE,
+    STATUS_FAIL,
+    STATUS_COUNT
+};
 
 extern const char *const status_names[STATUS_COUNT];
 

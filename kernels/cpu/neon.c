@@ -4,7 +4,7 @@
 #include <arm_neon.h>
 
 enum { ROWS = 24, LANES = 2 };
-#define TARGET 
+#define TARGET
 #define MULTIPLY_ADD(a, b, c) vfmaq_f64(c, a, b)
 #include "kernels/cpu/simd_body.h"
 

@@ -9,10 +9,10 @@
 enum {
     MAX_CHAINS = 24 * 8,
     CHAIN_STEPS = 2048,
-    MIXED_TURNS = 512,     /* each is two steps: c from memory, then c from a register */
-    MIXED_STREAMS = 4,     /* the first rows take c from RAM, L3, L2 and L2 */
-    MIXED_NEAR_TURNS = 8,  /* the other rows cycle through this many turns' worth, in L1 */
-    MIXED_GENERATORS = 4,  /* integer recurrences beside the chains */
+    MIXED_TURNS = 512,    /* each is two steps: c from memory, then c from a register */
+    MIXED_STREAMS = 4,    /* the first rows take c from RAM, L3, L2 and L2 */
+    MIXED_NEAR_TURNS = 8, /* the other rows cycle through this many turns' worth, in L1 */
+    MIXED_GENERATORS = 4, /* integer recurrences beside the chains */
     MIXED_PREFETCH_DOUBLES = 256,
     PAGE_WORDS = 512,
 };

@@ -35,8 +35,9 @@ TARGET static void mixed(const struct chain_state *start, const double *constant
         const vector *near_turn = (const vector *)near + turn % MIXED_NEAR_TURNS * ROWS;
         __builtin_prefetch(streams[0] + turn * LANES + MIXED_PREFETCH_DOUBLES);
         __builtin_prefetch(streams[1] + turn * LANES + MIXED_PREFETCH_DOUBLES);
-        EACH_ROW x[row] = MULTIPLY_ADD(
-            x[row], x[row], row < MIXED_STREAMS ? ((const vector *)streams[row])[turn] : near_turn[row]);
+        EACH_ROW x[row] = MULTIPLY_ADD(x[row], x[row],
+                                       row < MIXED_STREAMS ? ((const vector *)streams[row])[turn]
+                                                           : near_turn[row]);
         EACH_GENERATOR
         {
             generators[i] = generators[i] * GENERATOR_MULTIPLIER + 1;

@@ -10,10 +10,14 @@ static void paint_title(struct area line, const heatrun_node *root)
     const char *verdict = text_of(root, "verdict");
     struct words elapsed = clock_words(heatrun_number(root, "duration_s"));
     if (has_text(root, "mode", "run") || heatrun_flag(live, "ended"))
-        line.columns = paint_right(line, 0, status_ink(verdict) | INK_REVERSE | INK_BOLD, " %s%s ", upper_words(verdict).text,
-                                   heatrun_flag(live, "ended") ? "" : " so far") - 2;
+        line.columns =
+            paint_right(line, 0, status_ink(verdict) | INK_REVERSE | INK_BOLD, " %s%s ",
+                        upper_words(verdict).text, heatrun_flag(live, "ended") ? "" : " so far") -
+            2;
     if (heatrun_number(live, "left_s") > 0)
-        line.columns = paint_right(line, 0, INK_PLAIN, "%s, %s left", elapsed.text, clock_words(heatrun_number(live, "left_s")).text) - 2;
+        line.columns = paint_right(line, 0, INK_PLAIN, "%s, %s left", elapsed.text,
+                                   clock_words(heatrun_number(live, "left_s")).text) -
+                       2;
     else
         line.columns = paint_right(line, 0, INK_PLAIN, "%s", elapsed.text) - 2;
     int column = paint(line, 0, 0, INK_BOLD, "heatrun ");
@@ -24,10 +28,15 @@ static void paint_title(struct area line, const heatrun_node *root)
         paint(line, 0, column, INK_QUIET, " %s", text_of(heatrun_child(root, "host"), "hostname"));
 }
 
-static void paint_phase(struct area stretch, const heatrun_node *phase, double done_share, bool is_current)
+static void paint_phase(struct area stretch, const heatrun_node *phase, double done_share,
+                        bool is_current)
 {
     int ink = has_text(phase, "kind", "load") ? INK_HEAT : INK_CLOCK;
-    int start = paint(stretch, 0, 0, is_current ? ink | INK_REVERSE | INK_BOLD : done_share > 0 ? ink : INK_QUIET, " %s ", text_of(phase, "name"));
+    int start = paint(stretch, 0, 0,
+                      is_current       ? ink | INK_REVERSE | INK_BOLD
+                      : done_share > 0 ? ink
+                                       : INK_QUIET,
+                      " %s ", text_of(phase, "name"));
     int middle = start + (int)round((stretch.columns - start) * done_share);
     paint_run(stretch, 0, start, middle, ink, glyph(GLYPH_DONE));
     paint_run(stretch, 0, middle, stretch.columns, INK_QUIET, glyph(GLYPH_TO_DO));
@@ -42,15 +51,21 @@ static void paint_timeline(struct area line, const heatrun_node *root)
         total_s += heatrun_number(phase, "duration_s");
         name_columns += (double)strlen(text_of(phase, "name")) + 2;
     }
-    double squeeze = fmin(line.columns / name_columns, 1), spare_columns = line.columns - name_columns * squeeze;
+    double squeeze = fmin(line.columns / name_columns, 1),
+           spare_columns = line.columns - name_columns * squeeze;
     FOR_EACH_NODE (phase, phases) {
         double duration_s = heatrun_number(phase, "duration_s"), from = edge;
         double order = (double)phase_index - heatrun_number(live, "phase");
-        edge += ((double)strlen(text_of(phase, "name")) + 2) * squeeze + spare_columns * duration_s / total_s;
+        edge += ((double)strlen(text_of(phase, "name")) + 2) * squeeze +
+                spare_columns * duration_s / total_s;
         if (!(edge >= from && edge <= line.columns + 1))
             return;
-        paint_phase((struct area){line.top, line.left + (int)round(from), line.rows, (int)(round(edge) - round(from))}, phase,
-                    order == 0 ? fmin(fmax(1 - heatrun_number(live, "phase_left_s") / duration_s, 0), 1) : order < 0,
+        paint_phase((struct area){line.top, line.left + (int)round(from), line.rows,
+                                  (int)(round(edge) - round(from))},
+                    phase,
+                    order == 0
+                        ? fmin(fmax(1 - heatrun_number(live, "phase_left_s") / duration_s, 0), 1)
+                        : order < 0,
                     order == 0 && !heatrun_flag(live, "ended"));
     }
 }
@@ -62,14 +77,19 @@ void paint_header(struct area *area, const heatrun_node *root)
     if (has_text(root, "mode", "run"))
         paint_timeline(take_top(area, 1), root);
     else
-        paint(take_top(area, 1), 0, 0, INK_QUIET, "no load; a sample every %.0f ms", 1000 * heatrun_number(heatrun_child(root, "plan"), "interval_s"));
+        paint(take_top(area, 1), 0, 0, INK_QUIET, "no load; a sample every %.0f ms",
+              1000 * heatrun_number(heatrun_child(root, "plan"), "interval_s"));
     if (disk_problem)
         paint(take_top(area, 1), 0, 0, INK_BAD, "%s", disk_problem);
 }
 
 void paint_footer(struct area *area)
 {
-    static const char *const keys[][2] = {{"q", "quit"}, {"n", "next device"}, {"o", "overview"}, {"s", "all sensors"}, {"?", "help"}};
+    static const char *const keys[][2] = {{"q", "quit"},
+                                          {"n", "next device"},
+                                          {"o", "overview"},
+                                          {"s", "all sensors"},
+                                          {"?", "help"}};
     struct area line = take_bottom(area, 1);
     int column = 0;
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
@@ -86,7 +106,8 @@ void paint_findings(struct area *area, const heatrun_node *root, const heatrun_n
     int count = 0, room = area->rows / 8 < MAX_FINDINGS ? area->rows / 8 + 1 : MAX_FINDINGS;
     for (const char *const *status = statuses; *status; status++)
         FOR_EACH_NODE (check, heatrun_child(root, "checks"))
-            if (has_text(check, "status", *status) && (!device || has_text(check, "device", text_of(device, "id"))) && count++ < room)
+            if (has_text(check, "status", *status) &&
+                (!device || has_text(check, "device", text_of(device, "id"))) && count++ < room)
                 shown[count - 1] = check;
     struct area list = take_bottom(area, count < room ? count : room);
     for (int row = 0; row < list.rows && row < count; row++) {
@@ -94,8 +115,10 @@ void paint_findings(struct area *area, const heatrun_node *root, const heatrun_n
         if (row == list.rows - 1 && count > list.rows)
             line.columns = paint_right(list, row, INK_QUIET, " +%d more", count - list.rows);
         const char *status = text_of(shown[row], "status");
-        int column = paint(line, row, 0, status_ink(status) | INK_BOLD, "%s ", upper_words(status).text);
-        column = paint(line, row, column, INK_BOLD, "%s %s: ", text_of(shown[row], "id"), text_of(shown[row], "device"));
+        int column =
+            paint(line, row, 0, status_ink(status) | INK_BOLD, "%s ", upper_words(status).text);
+        column = paint(line, row, column, INK_BOLD, "%s %s: ", text_of(shown[row], "id"),
+                       text_of(shown[row], "device"));
         paint(line, row, column, INK_PLAIN, "%s", text_of(shown[row], "message"));
     }
 }

@@ -11,7 +11,8 @@ struct scale {
 
 struct graph graph_of_channel(const heatrun_node *root, const heatrun_node *channel)
 {
-    const heatrun_node *live = heatrun_child(channel, "live"), *recent = heatrun_child(live, "recent");
+    const heatrun_node *live = heatrun_child(channel, "live"),
+                       *recent = heatrun_child(live, "recent");
     bool is_heat = has_text(channel, "unit", "°C");
     return (struct graph){
         .root = root,
@@ -20,7 +21,10 @@ struct graph graph_of_channel(const heatrun_node *root, const heatrun_node *chan
         .limit = heatrun_number(channel, "limit"),
         .scale = 1,
         .starts_at_zero = !is_heat,
-        .ink = is_heat ? INK_HEAT : has_text(channel, "role", "power") ? INK_POWER : has_text(channel, "role", "clock") ? INK_CLOCK : INK_GOOD,
+        .ink = is_heat                              ? INK_HEAT
+               : has_text(channel, "role", "power") ? INK_POWER
+               : has_text(channel, "role", "clock") ? INK_CLOCK
+                                                    : INK_GOOD,
     };
 }
 
@@ -29,16 +33,19 @@ struct graph graph_of_rate(const heatrun_node *root, const heatrun_node *device)
     const heatrun_node *history = heatrun_child(heatrun_child(device, "live"), "rate_history");
     const heatrun_node *means = heatrun_child(history, "mean");
     double latest = fmax(heatrun_number(heatrun_item(means, heatrun_count(means) - 1), NULL), 1);
-    return (struct graph){root, history, NAN, NAN, pow(1000, floor(log10(latest) / 3)), true, INK_GOOD};
+    return (struct graph){root, history, NAN, NAN, pow(1000, floor(log10(latest) / 3)),
+                          true, INK_GOOD};
 }
 
 static struct scale scale_of(const struct graph *graph, int steps_across)
 {
     const heatrun_node *means = heatrun_child(graph->history, "mean");
-    double now_s = heatrun_number(graph->root, "duration_s"), step_s = heatrun_number(graph->history, "step_s");
+    double now_s = heatrun_number(graph->root, "duration_s"),
+           step_s = heatrun_number(graph->history, "step_s");
     double left_s = heatrun_number(heatrun_child(graph->root, "live"), "left_s");
     /* A run fills the graph from the left. Watching scrolls, one sample to a dot. */
-    struct scale scale = {0, fmax(now_s + fmin(left_s, fmax(30 - now_s, now_s / 4)), 1), fmin(graph->idle, graph->limit), fmax(graph->idle, graph->limit)};
+    struct scale scale = {0, fmax(now_s + fmin(left_s, fmax(30 - now_s, now_s / 4)), 1),
+                          fmin(graph->idle, graph->limit), fmax(graph->idle, graph->limit)};
     if (has_text(graph->root, "mode", "watch")) {
         scale.to_s = fmax(now_s, step_s * steps_across);
         scale.from_s = scale.to_s - step_s * steps_across;
@@ -56,13 +63,16 @@ static struct scale scale_of(const struct graph *graph, int steps_across)
 static double share_at(const struct graph *graph, const struct scale *scale, int slice, int count)
 {
     const heatrun_node *means = heatrun_child(graph->history, "mean");
-    double start_s = heatrun_number(graph->history, "start_s"), step_s = heatrun_number(graph->history, "step_s");
-    double slice_s = (scale->to_s - scale->from_s) / count, first = (scale->from_s + slice * slice_s - start_s) / step_s;
+    double start_s = heatrun_number(graph->history, "start_s"),
+           step_s = heatrun_number(graph->history, "step_s");
+    double slice_s = (scale->to_s - scale->from_s) / count,
+           first = (scale->from_s + slice * slice_s - start_s) / step_s;
     double last = first + slice_s / step_s, sum = 0, known = 0;
     if (!(last > 0 && first < (double)heatrun_count(means)))
         return NAN;
     /* Jitter can leave one bucket empty, so the next may stand in. */
-    for (size_t i = (size_t)fmax(first, 0); i < heatrun_count(means) && (double)i < last + (known == 0); i++) {
+    for (size_t i = (size_t)fmax(first, 0);
+         i < heatrun_count(means) && (double)i < last + (known == 0); i++) {
         double value = heatrun_number(heatrun_item(means, i), NULL);
         sum += isnan(value) ? 0 : value;
         known += !isnan(value);
@@ -75,11 +85,13 @@ static int dot_row(double share, int rows)
     return (int)round((1 - fmin(fmax(share, 0), 1)) * (rows * DOTS_DOWN - 1));
 }
 
-static void paint_mark(struct area area, const struct graph *graph, const struct scale *scale, double value, enum glyph mark, int ink)
+static void paint_mark(struct area area, const struct graph *graph, const struct scale *scale,
+                       double value, enum glyph mark, int ink)
 {
     if (isnan(value))
         return;
-    int row = dot_row((value - scale->lowest) / (scale->highest - scale->lowest), area.rows) / DOTS_DOWN;
+    int row =
+        dot_row((value - scale->lowest) / (scale->highest - scale->lowest), area.rows) / DOTS_DOWN;
     paint(area, row, 0, ink, "%4s", number_words(value / graph->scale).text);
     if (mark != GLYPH_COUNT)
         paint_run(area, row, AXIS_COLUMNS, area.columns, ink, glyph(mark));
@@ -88,7 +100,8 @@ static void paint_mark(struct area area, const struct graph *graph, const struct
 static void paint_boundaries(struct area plot, const struct graph *graph, const struct scale *scale)
 {
     FOR_EACH_NODE (phase, heatrun_child(graph->root, "phases")) {
-        double share = (heatrun_number(phase, "start_s") - scale->from_s) / (scale->to_s - scale->from_s);
+        double share =
+            (heatrun_number(phase, "start_s") - scale->from_s) / (scale->to_s - scale->from_s);
         for (int row = 0; phase_index > 0 && share > 0.01 && share < 1 && row < plot.rows; row++)
             paint(plot, row, (int)(share * plot.columns), INK_QUIET, "%s", glyph(GLYPH_BOUNDARY));
     }
@@ -96,23 +109,30 @@ static void paint_boundaries(struct area plot, const struct graph *graph, const 
 
 static void paint_cell(struct area plot, int row, int column, unsigned dots, int ink)
 {
-    static const unsigned top_dots = 0x1b, bottom_dots = 0xe4, highest_dots = 0x09, lowest_dots = 0xc0;
+    static const unsigned top_dots = 0x1b, bottom_dots = 0xe4, highest_dots = 0x09,
+                          lowest_dots = 0xc0;
     if (!paint_is_ascii())
-        paint(plot, row, column, ink, "\xe2%c%c", 0xa0 + (dots >> 6), 0x80 + (dots & 0x3f)); /* U+2800 + dots */
+        paint(plot, row, column, ink, "\xe2%c%c", 0xa0 + (dots >> 6),
+              0x80 + (dots & 0x3f)); /* U+2800 + dots */
     else if (dots & highest_dots && dots & lowest_dots)
         paint(plot, row, column, ink, "|");
     else
-        paint(plot, row, column, ink, "%s", !(dots & top_dots) && dots & lowest_dots ? "_" : dots & bottom_dots ? "-" : "~");
+        paint(plot, row, column, ink, "%s",
+              !(dots & top_dots) && dots & lowest_dots ? "_"
+              : dots & bottom_dots                     ? "-"
+                                                       : "~");
 }
 
 static void paint_line(struct area plot, const struct graph *graph, const struct scale *scale)
 {
-    static const unsigned char dot_bits[DOTS_ACROSS][DOTS_DOWN] = {{0x01, 0x02, 0x04, 0x40}, {0x08, 0x10, 0x20, 0x80}};
+    static const unsigned char dot_bits[DOTS_ACROSS][DOTS_DOWN] = {{0x01, 0x02, 0x04, 0x40},
+                                                                   {0x08, 0x10, 0x20, 0x80}};
     int previous = -1;
     for (int column = 0; column < plot.columns; column++) {
         unsigned char cells[MAX_ROWS] = {0};
         for (int side = 0; side < DOTS_ACROSS; side++) {
-            double share = share_at(graph, scale, column * DOTS_ACROSS + side, plot.columns * DOTS_ACROSS);
+            double share =
+                share_at(graph, scale, column * DOTS_ACROSS + side, plot.columns * DOTS_ACROSS);
             int dot = isnan(share) ? -1 : dot_row(share, plot.rows);
             int from = previous < 0 || previous == dot ? dot : previous + (dot > previous ? 1 : -1);
             for (int y = from < dot ? from : dot; dot >= 0 && y <= (from < dot ? dot : from); y++)
@@ -144,5 +164,6 @@ void paint_sparkline(struct area area, const struct graph *graph)
 {
     struct scale scale = scale_of(graph, area.columns);
     for (int column = 0; graph->history && column < area.columns; column++)
-        paint(area, 0, column, graph->ink, "%s", level_glyph(share_at(graph, &scale, column, area.columns)));
+        paint(area, 0, column, graph->ink, "%s",
+              level_glyph(share_at(graph, &scale, column, area.columns)));
 }

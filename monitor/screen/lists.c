@@ -7,8 +7,10 @@ enum { NAME_COLUMNS = 31 };
 
 static void paint_sensor(struct area area, int row, const heatrun_node *channel)
 {
-    double value = latest_value(channel), idle = heatrun_number(channel, "idle"), peak = heatrun_number(channel, "peak");
-    paint((struct area){area.top, area.left, area.rows, NAME_COLUMNS - 1}, row, 2, INK_PLAIN, "%s", text_of(channel, "name"));
+    double value = latest_value(channel), idle = heatrun_number(channel, "idle"),
+           peak = heatrun_number(channel, "peak");
+    paint((struct area){area.top, area.left, area.rows, NAME_COLUMNS - 1}, row, 2, INK_PLAIN, "%s",
+          text_of(channel, "name"));
     if (isnan(value) && isnan(peak)) {
         paint(area, row, NAME_COLUMNS, INK_QUIET, "%s", text_of(channel, "reason"));
         return;
@@ -17,11 +19,14 @@ static void paint_sensor(struct area area, int row, const heatrun_node *channel)
     double scale = is_voltage ? 1000 : 1;
     int column = paint(area, row, NAME_COLUMNS, INK_BOLD, "%7s ", number_words(value * scale).text);
     paint(area, row, column, INK_QUIET, "%s", is_voltage ? "mV" : text_of(channel, "unit"));
-    column = paint(area, row, column + 5, INK_PLAIN, "%5s %6s %6s  ", number_words(idle * scale).text, delta_words((value - idle) * scale).text, number_words(peak * scale).text);
+    column =
+        paint(area, row, column + 5, INK_PLAIN, "%5s %6s %6s  ", number_words(idle * scale).text,
+              delta_words((value - idle) * scale).text, number_words(peak * scale).text);
     if (isnan(heatrun_number(channel, "update_s")))
         paint(area, row, column, INK_QUIET, "%s", text_of(channel, "label"));
     else
-        paint(area, row, column, INK_CAUTION, "every %.0f ms", 1000 * heatrun_number(channel, "update_s"));
+        paint(area, row, column, INK_CAUTION, "every %.0f ms",
+              1000 * heatrun_number(channel, "update_s"));
 }
 
 void paint_sensors(struct area area, const heatrun_node *root, int *first_row)
@@ -31,7 +36,8 @@ void paint_sensors(struct area area, const heatrun_node *root, int *first_row)
     FOR_EACH_NODE (device, heatrun_child(root, "devices"))
         rows += 1 + (int)heatrun_count(heatrun_child(device, "channels"));
     *first_row = (int)fmax(fmin(*first_row, rows - area.rows), 0);
-    paint(heading, 0, 0, INK_QUIET, "%-*s%7s     %6s %6s %6s", NAME_COLUMNS, rows > area.rows ? "sensor (arrows scroll)" : "sensor", "now", "idle", "delta", "peak");
+    paint(heading, 0, 0, INK_QUIET, "%-*s%7s     %6s %6s %6s", NAME_COLUMNS,
+          rows > area.rows ? "sensor (arrows scroll)" : "sensor", "now", "idle", "delta", "peak");
     int row = -*first_row;
     FOR_EACH_NODE (device, heatrun_child(root, "devices")) {
         paint(area, row++, 0, INK_BOLD, "%s  %s", text_of(device, "id"), text_of(device, "name"));

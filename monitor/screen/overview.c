@@ -4,14 +4,22 @@
 
 #include <math.h>
 
-enum { LEAST_PANEL_ROWS = 7, PANEL_COLUMNS = 78, ID_COLUMNS = 6, FIGURE_COLUMNS = 11, RATE_COLUMNS = 17, LEAST_STATE_COLUMNS = 20 };
+enum {
+    LEAST_PANEL_ROWS = 7,
+    PANEL_COLUMNS = 78,
+    ID_COLUMNS = 6,
+    FIGURE_COLUMNS = 11,
+    RATE_COLUMNS = 17,
+    LEAST_STATE_COLUMNS = 20
+};
 
 static bool is_shown(const heatrun_node *device)
 {
     return heatrun_flag(device, "selected") || has_text(device, "kind", "cpu");
 }
 
-static void paint_row(struct area line, const heatrun_node *root, const heatrun_node *device, int spark_columns)
+static void paint_row(struct area line, const heatrun_node *root, const heatrun_node *device,
+                      int spark_columns)
 {
     static const char *const names[] = {"temperature", "power", "clock", NULL};
     const heatrun_node *live = heatrun_child(device, "live");
@@ -20,24 +28,34 @@ static void paint_row(struct area line, const heatrun_node *root, const heatrun_
     for (const char *const *name = names; *name; name++, column += FIGURE_COLUMNS + spark_columns) {
         const heatrun_node *channel = channel_named(device, *name);
         struct graph graph = graph_of_channel(root, channel);
-        int end = paint(line, 0, column, graph.ink | INK_BOLD, "%4s ", number_words(latest_value(channel)).text);
+        int end = paint(line, 0, column, graph.ink | INK_BOLD, "%4s ",
+                        number_words(latest_value(channel)).text);
         if (!isnan(latest_value(channel) - graph.idle))
-            paint(line, 0, end, INK_QUIET, "%s", delta_words(latest_value(channel) - graph.idle).text);
-        paint_sparkline((struct area){line.top, line.left + column + FIGURE_COLUMNS, line.rows, spark_columns - 1}, &graph);
+            paint(line, 0, end, INK_QUIET, "%s",
+                  delta_words(latest_value(channel) - graph.idle).text);
+        paint_sparkline((struct area){line.top, line.left + column + FIGURE_COLUMNS, line.rows,
+                                      spark_columns - 1},
+                        &graph);
     }
-    int end = paint(line, 0, column, INK_PLAIN, "%12s ", rate_words(heatrun_number(live, "rate"), text_of(live, "unit")).text);
-    paint(line, 0, end, heatrun_number(live, "errors") > 0 ? INK_BAD | INK_REVERSE : INK_GOOD, "%3.0f", heatrun_number(live, "errors"));
+    int end = paint(line, 0, column, INK_PLAIN, "%12s ",
+                    rate_words(heatrun_number(live, "rate"), text_of(live, "unit")).text);
+    paint(line, 0, end, heatrun_number(live, "errors") > 0 ? INK_BAD | INK_REVERSE : INK_GOOD,
+          "%3.0f", heatrun_number(live, "errors"));
     paint_state(line, column + RATE_COLUMNS, device);
 }
 
 static void paint_table(struct area *area, const heatrun_node *root)
 {
-    static const char *const titles[] = {"temp °C", "power W", "clock MHz", "  throughput err state"};
-    int spark_columns = (area->columns - ID_COLUMNS - 3 * FIGURE_COLUMNS - RATE_COLUMNS - LEAST_STATE_COLUMNS - 4) / 3;
+    static const char *const titles[] = {"temp °C", "power W", "clock MHz",
+                                         "  throughput err state"};
+    int spark_columns =
+        (area->columns - ID_COLUMNS - 3 * FIGURE_COLUMNS - RATE_COLUMNS - LEAST_STATE_COLUMNS - 4) /
+        3;
     spark_columns = spark_columns < 3 ? 0 : spark_columns;
     struct area heading = take_top(area, 1);
     for (int i = 0; i < 4; i++)
-        paint(heading, 0, ID_COLUMNS + i * (FIGURE_COLUMNS + spark_columns), INK_QUIET, "%s", titles[i]);
+        paint(heading, 0, ID_COLUMNS + i * (FIGURE_COLUMNS + spark_columns), INK_QUIET, "%s",
+              titles[i]);
     FOR_EACH_NODE (device, heatrun_child(root, "devices"))
         if (is_shown(device))
             paint_row(take_top(area, 1), root, device, spark_columns);
@@ -48,7 +66,8 @@ static const heatrun_node *hottest_device(const heatrun_node *root)
     const heatrun_node *hottest = heatrun_item(heatrun_child(root, "devices"), 0);
     FOR_EACH_NODE (device, heatrun_child(root, "devices")) {
         double peak_c = heatrun_number(channel_named(device, "temperature"), "peak");
-        if (is_shown(device) && peak_c > fmax(heatrun_number(channel_named(hottest, "temperature"), "peak"), 0))
+        if (is_shown(device) &&
+            peak_c > fmax(heatrun_number(channel_named(hottest, "temperature"), "peak"), 0))
             hottest = device;
     }
     return hottest;

@@ -13,11 +13,13 @@ static bool uses_ascii, uses_colour;
 
 void paint_start(bool is_ascii)
 {
-    static const short basic[] = {-1, COLOR_GREEN, COLOR_YELLOW, COLOR_RED, COLOR_YELLOW, COLOR_MAGENTA, COLOR_CYAN, -1};
+    static const short basic[] = {-1,           COLOR_GREEN,   COLOR_YELLOW, COLOR_RED,
+                                  COLOR_YELLOW, COLOR_MAGENTA, COLOR_CYAN,   -1};
     static const short rich[] = {-1, 35, 178, 196, 208, 135, 38, 244};
     const char *no_color = getenv("NO_COLOR");
     uses_ascii = is_ascii;
-    uses_colour = !(no_color && no_color[0]) && has_colors() && start_color() == OK && use_default_colors() == OK;
+    uses_colour = !(no_color && no_color[0]) && has_colors() && start_color() == OK &&
+                  use_default_colors() == OK;
     for (short ink = INK_GOOD; uses_colour && ink <= INK_QUIET; ink++)
         init_pair(ink, (COLORS >= 256 ? rich : basic)[ink], -1);
 }
@@ -29,19 +31,23 @@ bool paint_is_ascii(void)
 
 const char *glyph(enum glyph which)
 {
-    static const char *const glyphs[GLYPH_COUNT][2] = {{"─", "-"}, {"·", "|"}, {"━", "="}, {"─", "."}, {"┈", "."}, {"╌", "="}, {"┊", ":"}};
+    static const char *const glyphs[GLYPH_COUNT][2] = {
+        {"─", "-"}, {"·", "|"}, {"━", "="}, {"─", "."}, {"┈", "."}, {"╌", "="}, {"┊", ":"}};
     return glyphs[which][uses_ascii];
 }
 
 const char *level_glyph(double share)
 {
-    static const char *const levels[][2] = {{"▁", "_"}, {"▂", "."}, {"▃", ":"}, {"▄", "-"}, {"▅", "="}, {"▆", "+"}, {"▇", "*"}, {"█", "#"}};
+    static const char *const levels[][2] = {{"▁", "_"}, {"▂", "."}, {"▃", ":"}, {"▄", "-"},
+                                            {"▅", "="}, {"▆", "+"}, {"▇", "*"}, {"█", "#"}};
     return isnan(share) ? " " : levels[(int)fmin(fmax(share * 8, 0), 7)][uses_ascii];
 }
 
 int status_ink(const char *status)
 {
-    return strcmp(status, "pass") == 0 ? INK_GOOD : strcmp(status, "fail") == 0 ? INK_BAD : INK_CAUTION;
+    return strcmp(status, "pass") == 0   ? INK_GOOD
+           : strcmp(status, "fail") == 0 ? INK_BAD
+                                         : INK_CAUTION;
 }
 
 static int within(int value, int most)
@@ -67,7 +73,8 @@ struct area take_bottom(struct area *area, int rows)
 struct area column_of(struct area area, int index, int count)
 {
     enum { GAP = 2 };
-    int from = (area.columns + GAP) * index / count, to = (area.columns + GAP) * (index + 1) / count;
+    int from = (area.columns + GAP) * index / count,
+        to = (area.columns + GAP) * (index + 1) / count;
     return (struct area){area.top, area.left + from, area.rows, to - from - GAP};
 }
 
@@ -86,7 +93,8 @@ static size_t widen(const char *text, wchar_t wide[MAX_TEXT])
                 length++;
             if (uses_ascii && strncmp(text, "°", length) == 0)
                 continue;
-            if (!uses_ascii && (mbrtowc(&letter, text, length, &state) != length || wcwidth(letter) < 0))
+            if (!uses_ascii &&
+                (mbrtowc(&letter, text, length, &state) != length || wcwidth(letter) < 0))
                 letter = L'?';
         }
         wide[count++] = letter;
@@ -152,7 +160,8 @@ int paint_paragraph(struct area area, int ink, const char *text)
     return row + (column > 0);
 }
 
-void paint_run(struct area area, int row, int from_column, int to_column, int ink, const char *one_glyph)
+void paint_run(struct area area, int row, int from_column, int to_column, int ink,
+               const char *one_glyph)
 {
     for (int column = from_column; column < to_column; column++)
         paint(area, row, column, ink, "%s", one_glyph);

@@ -7,9 +7,30 @@ struct area {
     int top, left, rows, columns;
 };
 
-enum ink { INK_PLAIN, INK_GOOD, INK_CAUTION, INK_BAD, INK_HEAT, INK_POWER, INK_CLOCK, INK_QUIET, INK_COLOURS = 0xf, INK_BOLD = 0x10, INK_REVERSE = 0x20 };
+enum ink {
+    INK_PLAIN,
+    INK_GOOD,
+    INK_CAUTION,
+    INK_BAD,
+    INK_HEAT,
+    INK_POWER,
+    INK_CLOCK,
+    INK_QUIET,
+    INK_COLOURS = 0xf,
+    INK_BOLD = 0x10,
+    INK_REVERSE = 0x20
+};
 
-enum glyph { GLYPH_RULE, GLYPH_DOT, GLYPH_DONE, GLYPH_TO_DO, GLYPH_IDLE, GLYPH_LIMIT, GLYPH_BOUNDARY, GLYPH_COUNT };
+enum glyph {
+    GLYPH_RULE,
+    GLYPH_DOT,
+    GLYPH_DONE,
+    GLYPH_TO_DO,
+    GLYPH_IDLE,
+    GLYPH_LIMIT,
+    GLYPH_BOUNDARY,
+    GLYPH_COUNT
+};
 
 void paint_start(bool is_ascii);
 bool paint_is_ascii(void);
@@ -25,9 +46,12 @@ struct area take_bottom(struct area *area, int rows);
 struct area column_of(struct area area, int index, int count);
 
 /* Returns the column after the text. */
-__attribute__((format(printf, 5, 6))) int paint(struct area area, int row, int column, int ink, const char *format, ...);
+__attribute__((format(printf, 5, 6))) int paint(struct area area, int row, int column, int ink,
+                                                const char *format, ...);
 /* Against the right edge. Returns the column before the text. */
-__attribute__((format(printf, 4, 5))) int paint_right(struct area area, int row, int ink, const char *format, ...);
+__attribute__((format(printf, 4, 5))) int paint_right(struct area area, int row, int ink,
+                                                      const char *format, ...);
 /* Wrapped at spaces. Returns the count of rows used. */
 int paint_paragraph(struct area area, int ink, const char *text);
-void paint_run(struct area area, int row, int from_column, int to_column, int ink, const char *one_glyph);
+void paint_run(struct area area, int row, int from_column, int to_column, int ink,
+               const char *one_glyph);

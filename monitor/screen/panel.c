@@ -12,8 +12,11 @@ int paint_state(struct area area, int column, const heatrun_node *device)
     if (heatrun_flag(live, "slowed"))
         return paint(area, 0, column, INK_BAD | INK_BOLD, "%s ", text_of(live, "throttle"));
     if (heatrun_text(live, "state"))
-        column = paint(area, 0, column, INK_PLAIN, "%s%s ", heatrun_text(live, "state"), heatrun_text(live, "throttle") ? "," : "");
-    return heatrun_text(live, "throttle") ? paint(area, 0, column, INK_PLAIN, "%s ", heatrun_text(live, "throttle")) : column;
+        column = paint(area, 0, column, INK_PLAIN, "%s%s ", heatrun_text(live, "state"),
+                       heatrun_text(live, "throttle") ? "," : "");
+    return heatrun_text(live, "throttle")
+               ? paint(area, 0, column, INK_PLAIN, "%s ", heatrun_text(live, "throttle"))
+               : column;
 }
 
 static void paint_title(struct area line, const heatrun_node *device)
@@ -21,9 +24,13 @@ static void paint_title(struct area line, const heatrun_node *device)
     const heatrun_node *live = heatrun_child(device, "live");
     double errors = heatrun_number(live, "errors");
     if (heatrun_text(live, "unit"))
-        line.columns = paint_right(line, 0, errors > 0 ? INK_BAD | INK_REVERSE | INK_BOLD : INK_GOOD, " %.0f error%s", errors, errors == 1 ? "" : "s");
+        line.columns =
+            paint_right(line, 0, errors > 0 ? INK_BAD | INK_REVERSE | INK_BOLD : INK_GOOD,
+                        " %.0f error%s", errors, errors == 1 ? "" : "s");
     if (!isnan(heatrun_number(live, "rate")))
-        line.columns = paint_right(line, 0, INK_BOLD, " %s %s", text_of(live, "workload"), rate_words(heatrun_number(live, "rate"), text_of(live, "unit")).text);
+        line.columns =
+            paint_right(line, 0, INK_BOLD, " %s %s", text_of(live, "workload"),
+                        rate_words(heatrun_number(live, "rate"), text_of(live, "unit")).text);
     int state_columns = paint_state((struct area){.columns = line.columns}, 0, device);
     if (state_columns > 0) {
         paint_state(line, line.columns - state_columns, device);
@@ -40,15 +47,20 @@ static void paint_gauge(struct area area, const heatrun_node *root, const heatru
     double value = latest_value(channel), update_s = heatrun_number(channel, "update_s");
     struct area caption = take_top(&area, 2), title = caption;
     if (!isnan(value))
-        title.columns = paint_right(caption, 0, graph.ink | INK_BOLD, " %s %s", number_words(value).text, text_of(channel, "unit"));
+        title.columns = paint_right(caption, 0, graph.ink | INK_BOLD, " %s %s",
+                                    number_words(value).text, text_of(channel, "unit"));
     paint(title, 0, 0, graph.ink, "%s", text_of(channel, "name"));
     if (!graph.history) {
-        paint_paragraph((struct area){caption.top + 1, area.left, area.rows + caption.rows - 1, area.columns}, INK_QUIET, text_of(channel, "reason"));
+        paint_paragraph(
+            (struct area){caption.top + 1, area.left, area.rows + caption.rows - 1, area.columns},
+            INK_QUIET, text_of(channel, "reason"));
         return;
     }
     if (!isnan(update_s))
-        paint(take_bottom(&area, 1), 0, 0, INK_CAUTION, "updates only every %.0f ms", update_s * 1000);
-    caption.columns = paint_right(caption, 1, INK_QUIET, " peak %s", number_words(heatrun_number(channel, "peak")).text);
+        paint(take_bottom(&area, 1), 0, 0, INK_CAUTION, "updates only every %.0f ms",
+              update_s * 1000);
+    caption.columns = paint_right(caption, 1, INK_QUIET, " peak %s",
+                                  number_words(heatrun_number(channel, "peak")).text);
     int column = paint(caption, 1, 0, INK_QUIET, "idle %s ", number_words(graph.idle).text);
     if (!isnan(value - graph.idle))
         paint(caption, 1, column, INK_PLAIN, "%s", delta_words(value - graph.idle).text);
@@ -62,25 +74,30 @@ static void paint_throughput(struct area area, const heatrun_node *root, const h
     struct area caption = take_top(&area, has_text(device, "kind", "opencl") ? 1 : 2);
     paint(caption, 0, 0, graph.ink, "verified work");
     if (!isnan(heatrun_number(live, "rate")))
-        paint_right(caption, 0, graph.ink | INK_BOLD, "%s", rate_words(heatrun_number(live, "rate"), text_of(live, "unit")).text);
+        paint_right(caption, 0, graph.ink | INK_BOLD, "%s",
+                    rate_words(heatrun_number(live, "rate"), text_of(live, "unit")).text);
     if (!graph.history)
         paint(area, 0, 0, INK_QUIET, "none yet");
     paint_graph(area, &graph);
 }
 
 /* A NULL gauge stands for throughput. */
-static int list_gauges(const heatrun_node *root, const heatrun_node *device, int most, const heatrun_node *gauges[MAX_GAUGES])
+static int list_gauges(const heatrun_node *root, const heatrun_node *device, int most,
+                       const heatrun_node *gauges[MAX_GAUGES])
 {
-    static const char *const names[MAX_GAUGES] = {"temperature", "power", "clock", NULL, "hotspot", "memory-temperature", "utilization"};
+    static const char *const names[MAX_GAUGES] = {
+        "temperature", "power", "clock", NULL, "hotspot", "memory-temperature", "utilization"};
     int count = 0;
     for (int i = 0; i < MAX_GAUGES && count < most; i++) {
         gauges[count] = names[i] ? channel_named(device, names[i]) : NULL;
-        count += names[i] ? gauges[count] != NULL : has_text(root, "mode", "run") && heatrun_flag(device, "selected");
+        count += names[i] ? gauges[count] != NULL
+                          : has_text(root, "mode", "run") && heatrun_flag(device, "selected");
     }
     return count;
 }
 
-static void paint_gauges(struct area area, const heatrun_node *root, const heatrun_node *device, const heatrun_node *const *gauges, int count)
+static void paint_gauges(struct area area, const heatrun_node *root, const heatrun_node *device,
+                         const heatrun_node *const *gauges, int count)
 {
     for (int i = 0; i < count; i++) {
         if (gauges[i])
@@ -95,7 +112,8 @@ void paint_panel(struct area area, const heatrun_node *root, const heatrun_node 
     const heatrun_node *gauges[MAX_GAUGES];
     paint_title(take_top(&area, 1), device);
     paint_cores(&area, device, area.rows / 5);
-    paint_gauges(area, root, device, gauges, list_gauges(root, device, area.columns >= WIDE_COLUMNS ? 4 : 3, gauges));
+    paint_gauges(area, root, device, gauges,
+                 list_gauges(root, device, area.columns >= WIDE_COLUMNS ? 4 : 3, gauges));
 }
 
 void paint_device_page(struct area area, const heatrun_node *root, const heatrun_node *device)
@@ -103,10 +121,13 @@ void paint_device_page(struct area area, const heatrun_node *root, const heatrun
     const heatrun_node *gauges[MAX_GAUGES], *facts = heatrun_child(device, "facts");
     paint_title(take_top(&area, 1), device);
     if (heatrun_text(facts, "driver"))
-        paint(take_top(&area, 1), 0, 0, INK_QUIET, "%s %s driver %s %s", text_of(device, "pci"), glyph(GLYPH_DOT), text_of(facts, "driver"), text_of(facts, "driver_version"));
+        paint(take_top(&area, 1), 0, 0, INK_QUIET, "%s %s driver %s %s", text_of(device, "pci"),
+              glyph(GLYPH_DOT), text_of(facts, "driver"), text_of(facts, "driver_version"));
     paint_cores(&area, device, area.rows / 2);
-    int count = list_gauges(root, device, area.rows >= 12 ? 6 : 3, gauges), upper = count < 3 ? count : 3;
+    int count = list_gauges(root, device, area.rows >= 12 ? 6 : 3, gauges),
+        upper = count < 3 ? count : 3;
     if (count > upper)
-        paint_gauges(take_bottom(&area, area.rows * 2 / 5), root, device, gauges + upper, count - upper);
+        paint_gauges(take_bottom(&area, area.rows * 2 / 5), root, device, gauges + upper,
+                     count - upper);
     paint_gauges(area, root, device, gauges, upper);
 }

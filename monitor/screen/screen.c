@@ -25,7 +25,8 @@ static bool is_in_foreground_terminal(void)
 {
     const char *type = getenv("TERM");
     pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    return isatty(STDERR_FILENO) && type && type[0] && strcmp(type, "dumb") != 0 && (foreground <= 0 || foreground == getpgrp());
+    return isatty(STDERR_FILENO) && type && type[0] && strcmp(type, "dumb") != 0 &&
+           (foreground <= 0 || foreground == getpgrp());
 }
 
 struct screen *screen_open(bool wants_ascii)
@@ -66,10 +67,12 @@ static void paint_page(struct screen *screen, const heatrun_node *root)
     struct area area = {0, 0, LINES, COLS};
     paint_footer(&area);
     if (!root) {
-        paint(area, 0, paint(area, 0, 0, INK_BOLD, "heatrun "), INK_CAUTION, " finding the devices");
+        paint(area, 0, paint(area, 0, 0, INK_BOLD, "heatrun "), INK_CAUTION,
+              " finding the devices");
         return;
     }
-    const heatrun_node *device = heatrun_item(heatrun_child(root, "devices"), (size_t)screen->device);
+    const heatrun_node *device =
+        heatrun_item(heatrun_child(root, "devices"), (size_t)screen->device);
     paint_header(&area, root);
     if (screen->page == PAGE_OVERVIEW || screen->page == PAGE_DEVICE)
         paint_findings(&area, root, screen->page == PAGE_DEVICE ? device : NULL);
@@ -89,7 +92,8 @@ static void turn_page(struct screen *screen, const heatrun_node *root, int step)
     int count = 0;
     FOR_EACH_NODE (device, heatrun_child(root, "devices"))
         count += !has_text(device, "kind", "board");
-    int next = ((screen->page == PAGE_DEVICE ? screen->device : count) + step + count + 1) % (count + 1);
+    int next =
+        ((screen->page == PAGE_DEVICE ? screen->device : count) + step + count + 1) % (count + 1);
     screen->page = next == count ? PAGE_OVERVIEW : PAGE_DEVICE;
     screen->device = next;
 }
@@ -114,7 +118,8 @@ static void take_key(struct screen *screen, const heatrun_node *root, int key)
 
 bool screen_show(struct screen *screen, const heatrun_node *root)
 {
-    int frame_ms = heatrun_number(heatrun_child(root, "plan"), "interval_s") < 0.1 ? QUICK_FRAME_MS : FRAME_MS;
+    int frame_ms =
+        heatrun_number(heatrun_child(root, "plan"), "interval_s") < 0.1 ? QUICK_FRAME_MS : FRAME_MS;
     erase();
     paint_page(screen, root);
     refresh();

@@ -25,7 +25,8 @@ const heatrun_node *channel_named(const heatrun_node *device, const char *name)
 
 const heatrun_node *current_phase(const heatrun_node *root)
 {
-    return heatrun_item(heatrun_child(root, "phases"), (size_t)heatrun_number(heatrun_child(root, "live"), "phase"));
+    return heatrun_item(heatrun_child(root, "phases"),
+                        (size_t)heatrun_number(heatrun_child(root, "live"), "phase"));
 }
 
 double latest_value(const heatrun_node *channel)
@@ -37,7 +38,8 @@ struct words number_words(double value)
 {
     struct words out = {"-"};
     if (!isnan(value))
-        snprintf(out.text, sizeof out.text, "%.*f", fabs(value) < 9.95 && value != floor(value) ? 1 : 0, value);
+        snprintf(out.text, sizeof out.text, "%.*f",
+                 fabs(value) < 9.95 && value != floor(value) ? 1 : 0, value);
     return out;
 }
 
@@ -56,7 +58,8 @@ struct words rate_words(double value, const char *unit)
     for (; value >= 999.5 && step < 5; step++)
         value /= 1000;
     if (!isnan(value))
-        snprintf(out.text, sizeof out.text, "%.*f %s%s", value < 99.95 ? 1 : 0, value, prefixes[step], unit);
+        snprintf(out.text, sizeof out.text, "%.*f %s%s", value < 99.95 ? 1 : 0, value,
+                 prefixes[step], unit);
     return out;
 }
 
@@ -67,7 +70,8 @@ struct words clock_words(double seconds)
     if (minutes < 60)
         snprintf(out.text, sizeof out.text, "%.0f:%02.0f", minutes, fmod(whole_s, 60));
     else
-        snprintf(out.text, sizeof out.text, "%.0f:%02.0f:%02.0f", floor(minutes / 60), fmod(minutes, 60), fmod(whole_s, 60));
+        snprintf(out.text, sizeof out.text, "%.0f:%02.0f:%02.0f", floor(minutes / 60),
+                 fmod(minutes, 60), fmod(whole_s, 60));
     return out;
 }
 

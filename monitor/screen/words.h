@@ -5,7 +5,8 @@
 
 #define FOR_EACH_NODE(node, list)                                                                  \
     for (const heatrun_node *node, *node##_list = (list); node##_list; node##_list = NULL)         \
-        for (size_t node##_index = 0; (node = heatrun_item(node##_list, node##_index)); node##_index++)
+        for (size_t node##_index = 0; (node = heatrun_item(node##_list, node##_index));            \
+             node##_index++)
 
 bool has_text(const heatrun_node *node, const char *key, const char *text);
 /* Empty instead of NULL. */

@@ -93,7 +93,8 @@ static void describe(struct probe *probe)
     uplink_fact_number(owner, FACT_MEMORY_CLOCK_MAX_MHZ, memory.highest_mhz);
     double memory_bytes = sysfs_number(folder, "mem_info_vram_total");
     uplink_fact_number(owner, FACT_MEMORY_BYTES, memory_bytes);
-    uplink_fact_number(owner, FACT_FREE_MEMORY_BYTES, memory_bytes - sysfs_number(folder, "mem_info_vram_used"));
+    uplink_fact_number(owner, FACT_FREE_MEMORY_BYTES,
+                       memory_bytes - sysfs_number(folder, "mem_info_vram_used"));
     char text[96];
     SYSFS_TEXT(folder, "vbios_version", text);
     uplink_fact_text(owner, FACT_VBIOS, "%s", text);
@@ -101,13 +102,16 @@ static void describe(struct probe *probe)
     uplink_fact_text(owner, FACT_PERFORMANCE_LEVEL, "%s", text);
     report_compute_jobs(owner);
 
-    probe_add_file(probe, (struct sensor){ROLE_UTILIZATION, 1, .label = "gpu_busy_percent"}, "gpu_busy_percent", 1);
+    probe_add_file(probe, (struct sensor){ROLE_UTILIZATION, 1, .label = "gpu_busy_percent"},
+                   "gpu_busy_percent", 1);
     gpu->level = gpu->throttle = NONE;
     if (path_exists(folder, "pp_dpm_sclk"))
         gpu->level = probe_add(probe, (struct sensor){ROLE_DPM_LEVEL, 1, .label = "pp_dpm_sclk"});
     if (path_exists(folder, "gpu_metrics"))
-        gpu->throttle = probe_add(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "gpu_metrics",
-                                  .reason = "this version of gpu_metrics has no common throttle field"});
+        gpu->throttle = probe_add(
+            probe,
+            (struct sensor){ROLE_THROTTLE, 1, .label = "gpu_metrics",
+                            .reason = "this version of gpu_metrics has no common throttle field"});
 }
 
 static void read_gpu(struct probe *probe)

@@ -90,7 +90,8 @@ static void describe_usage(struct probe *probe)
         usage->cpus[cpu].handle = index_set_has(&cpus, cpu) ? probe_add(probe, sensor) : NONE;
         usage->cpus[cpu].all = NAN;
     }
-    usage->steal_handle = probe_add(probe, (struct sensor){ROLE_STEAL, 1, .label = "taken by a hypervisor"});
+    usage->steal_handle =
+        probe_add(probe, (struct sensor){ROLE_STEAL, 1, .label = "taken by a hypervisor"});
 }
 
 static void read_usage(struct probe *probe)
@@ -112,7 +113,8 @@ static void read_usage(struct probe *probe)
         double busy = all - ticks[IDLE] - ticks[IOWAIT] - ticks[STEAL];
         double elapsed = all - usage->cpus[cpu].all;
         if (elapsed > 0)
-            probe_set(probe, usage->cpus[cpu].handle, fmin(100 * (busy - usage->cpus[cpu].busy) / elapsed, 100));
+            probe_set(probe, usage->cpus[cpu].handle,
+                      fmin(100 * (busy - usage->cpus[cpu].busy) / elapsed, 100));
         stolen_ticks += ticks[STEAL] - usage->cpus[cpu].stolen;
         all_ticks += elapsed;
         usage->cpus[cpu].busy = busy;
@@ -138,7 +140,8 @@ static double count_episodes(const struct index_set *cpus)
         struct path folder = path_of("%s/thermal_throttle", cpu_folder(cpu).text);
         double core = sysfs_number(folder.text, "core_throttle_count");
         if (!isnan(core))
-            episodes = fmax(episodes, 0) + core + fmax(sysfs_number(folder.text, "package_throttle_count"), 0);
+            episodes = fmax(episodes, 0) + core +
+                       fmax(sysfs_number(folder.text, "package_throttle_count"), 0);
     }
     return episodes;
 }
@@ -149,7 +152,8 @@ static void describe_throttling(struct probe *probe)
     probe->period_s = fmax(probe->period_s, 1);
     throttling->episodes = count_episodes(probe->source_data);
     if (!isnan(throttling->episodes))
-        throttling->handle = probe_add(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "throttle counters"});
+        throttling->handle =
+            probe_add(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "throttle counters"});
 }
 
 static void read_throttling(struct probe *probe)

@@ -9,7 +9,8 @@
 /* Memory buses appear under devfreq too. */
 static bool is_gpu(const char *name)
 {
-    static const char *const patterns[] = {"*gpu", "gpu-gpc-0", "*mali*", "*kgsl-3d0", "*g[pva]1[01]b"};
+    static const char *const patterns[] = {"*gpu", "gpu-gpc-0", "*mali*", "*kgsl-3d0",
+                                           "*g[pva]1[01]b"};
     for (int i = 0; i < COUNT_OF(patterns); i++)
         if (fnmatch(patterns[i], name, 0) == 0)
             return true;
@@ -28,7 +29,8 @@ static void describe(struct probe *probe)
         highest_hz = fmax(highest_hz, step_hz);
     }
     uplink_fact_text(probe->owner, FACT_NAME, "%s", path_basename(folder));
-    uplink_fact_text(probe->owner, FACT_DRIVER, "%s", path_basename(path_resolved(folder, "device/driver").text));
+    uplink_fact_text(probe->owner, FACT_DRIVER, "%s",
+                     path_basename(path_resolved(folder, "device/driver").text));
     uplink_fact_number(probe->owner, FACT_INTEGRATED, 1);
     uplink_fact_number(probe->owner, FACT_CLOCK_MIN_MHZ, lowest_hz / 1e6);
     uplink_fact_number(probe->owner, FACT_CLOCK_MAX_MHZ, highest_hz / 1e6);
@@ -36,7 +38,8 @@ static void describe(struct probe *probe)
     SYSFS_TEXT(folder, "governor", text);
     uplink_fact_text(probe->owner, FACT_GOVERNOR, "%s", text);
     probe_add_file(probe, (struct sensor){ROLE_CLOCK, 1, .label = "cur_freq"}, "cur_freq", 1e-6);
-    probe_add_file(probe, (struct sensor){ROLE_UTILIZATION, 1, .label = "load"}, "device/load", 0.1);
+    probe_add_file(probe, (struct sensor){ROLE_UTILIZATION, 1, .label = "load"}, "device/load",
+                   0.1);
 }
 
 void devfreq_discover(void)

@@ -47,7 +47,8 @@ static int find_subfeature(const sensors_chip_name *name, const char *file, char
     const sensors_feature *feature;
     const sensors_subfeature *subfeature;
     for (int features = 0; name && (feature = sensors_get_features(name, &features));) {
-        for (int subfeatures = 0; (subfeature = sensors_get_all_subfeatures(name, feature, &subfeatures));) {
+        for (int subfeatures = 0;
+             (subfeature = sensors_get_all_subfeatures(name, feature, &subfeatures));) {
             if (!text_is(subfeature->name, file))
                 continue;
             char *text = label ? sensors_get_label(name, feature) : NULL;
@@ -80,16 +81,18 @@ static void add_input(struct probe *probe, const struct input_type *type, const 
         TEXT_COPY(label, stem);
     int subfeature = find_subfeature(probe->source_data, file, label);
     bool is_ignored = probe->source_data && subfeature == NONE && type->role != ROLE_CLOCK;
-    bool is_unset_limit = type->role == ROLE_POWER_LIMIT &&
-                          (sysfs_number(folder, file) == 0 ||
-                           (text_ends(file, "_max") && path_exists(folder, path_of("%s_cap", stem).text)));
+    bool is_unset_limit =
+        type->role == ROLE_POWER_LIMIT &&
+        (sysfs_number(folder, file) == 0 ||
+         (text_ends(file, "_max") && path_exists(folder, path_of("%s_cap", stem).text)));
     if (is_ignored || is_unset_limit)
         return;
 
     struct hwmon_meaning meaning;
     struct hwmon_input input = {chip->driver, folder, stem, label,
                                 type->role == ROLE_TEMPERATURE ? critical_c(probe, stem) : NAN};
-    hwmon_interpret(&input, type->role == ROLE_ENERGY ? ROLE_POWER : type->role, probe->owner, &meaning);
+    hwmon_interpret(&input, type->role == ROLE_ENERGY ? ROLE_POWER : type->role, probe->owner,
+                    &meaning);
     if (type->role == ROLE_POWER && text_ends(file, "_input") &&
         path_exists(folder, path_of("%s_average", stem).text))
         meaning.sensor.role = ROLE_INSTANT_POWER;
@@ -103,7 +106,8 @@ static void add_input(struct probe *probe, const struct input_type *type, const 
     } else {
         chip->inputs[chip->input_count].handle = probe_add(probe, meaning.sensor);
         chip->inputs[chip->input_count].subfeature = subfeature;
-        chip->inputs[chip->input_count++].zero_is_absent = meaning.sensor.role == ROLE_MEMORY_TEMPERATURE;
+        chip->inputs[chip->input_count++].zero_is_absent =
+            meaning.sensor.role == ROLE_MEMORY_TEMPERATURE;
     }
 }
 
@@ -113,7 +117,8 @@ static double shortest_period_s(const char *driver, bool is_gpu)
     if (text_is(driver, "nvme") || text_is(driver, "drivetemp"))
         return 2;
     bool is_guarded = is_gpu || text_is(driver, "coretemp") || text_is(driver, "k10temp") ||
-                      text_is(driver, "zenpower") || !text_is(thermal_zone_owner(driver), OWNER_BOARD);
+                      text_is(driver, "zenpower") ||
+                      !text_is(thermal_zone_owner(driver), OWNER_BOARD);
     return is_guarded ? 0 : 1;
 }
 
@@ -135,8 +140,9 @@ static void describe(struct probe *probe)
         uplink_fact_number(probe->owner, FACT_DEFAULT_POWER_LIMIT_W,
                            sysfs_number(folder, "power1_cap_default") / 1e6);
     if (text_is(chip->driver, "rpi_volt"))
-        probe_add_file(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "undervoltage", .owner = OWNER_CPU},
-                       "in0_lcrit_alarm", THROTTLE_UNDERVOLTAGE);
+        probe_add_file(
+            probe, (struct sensor){ROLE_THROTTLE, 1, .label = "undervoltage", .owner = OWNER_CPU},
+            "in0_lcrit_alarm", THROTTLE_UNDERVOLTAGE);
 }
 
 static void read_chip(struct probe *probe)
@@ -193,7 +199,8 @@ void hwmon_discover(void)
     bool has_library = sensors_init(NULL) == 0;
     FOR_EACH_ENTRY (hwmon, "/sys/class/hwmon", "hwmon*") {
         /* Old drivers keep their files on the device itself. */
-        bool is_on_device = !path_exists(hwmon.path.text, "name") && path_exists(hwmon.path.text, "device/name");
+        bool is_on_device =
+            !path_exists(hwmon.path.text, "name") && path_exists(hwmon.path.text, "device/name");
         struct path folder = path_resolved(hwmon.path.text, is_on_device ? "device" : ".");
         if (folder.text[0] && !mirrors_thermal_zone(folder.text))
             probe_start(&chip_probe, owner_of(hwmon.path.text), folder.text,

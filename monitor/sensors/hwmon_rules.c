@@ -9,7 +9,7 @@
 
 const char *thermal_zone_owner(const char *type)
 {
-    static const char *const cpu_zones[] = {"x86_pkg_temp", "*cpu*",     "soc[-_]*",
+    static const char *const cpu_zones[] = {"x86_pkg_temp", "*cpu*", "soc[-_]*",
                                             "*core*[-_]thermal", "cluster*"};
     if (fnmatch("gpu*", type, FNM_CASEFOLD) == 0)
         return OWNER_SOC_GPU;
@@ -23,7 +23,8 @@ static int first_cpu_on(int socket, int core)
 {
     struct index_set cpus = allowed_cpus();
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-        struct cpu_place place = index_set_has(&cpus, cpu) ? cpu_place_of(cpu) : (struct cpu_place){-1, -1};
+        struct cpu_place place =
+            index_set_has(&cpus, cpu) ? cpu_place_of(cpu) : (struct cpu_place){-1, -1};
         if (place.socket == socket && place.core == core)
             return cpu;
     }
@@ -59,7 +60,9 @@ static void interpret_k10temp(const struct hwmon_input *input, struct hwmon_mean
                      strstr(model, "Ryzen Z") || strstr(model, "Custom APU");
     meaning->sensor.limit = temperature_limit_of(is_mobile ? 105 : 95, true, "table for k10temp");
     /* Where Tdie exists, Tctl carries an offset. */
-    meaning->sensor.rank = text_is(input->label, "Tdie") ? 4 : text_starts(input->label, "Tccd") ? 0 : 3;
+    meaning->sensor.rank = text_is(input->label, "Tdie")       ? 4
+                           : text_starts(input->label, "Tccd") ? 0
+                                                               : 3;
 }
 
 static void interpret_gpu_temperature(const struct hwmon_input *input, struct sensor *sensor)
@@ -97,7 +100,8 @@ void hwmon_interpret(const struct hwmon_input *input, enum role role, const char
                      struct hwmon_meaning *meaning)
 {
     struct sensor *sensor = &meaning->sensor;
-    *sensor = (struct sensor){.role = role, .part = meaning->part, .label = meaning->label, .owner = owner};
+    *sensor = (struct sensor){
+        .role = role, .part = meaning->part, .label = meaning->label, .owner = owner};
     TEXT_COPY(meaning->part, input->label);
     TEXT_COPY(meaning->label, input->label);
     bool is_temperature = role == ROLE_TEMPERATURE;
@@ -106,7 +110,8 @@ void hwmon_interpret(const struct hwmon_input *input, enum role role, const char
     } else if (is_temperature && text_is(input->driver, "coretemp")) {
         sensor->owner = OWNER_CPU;
         interpret_coretemp(input, meaning);
-    } else if (is_temperature && (text_is(input->driver, "k10temp") || text_is(input->driver, "zenpower"))) {
+    } else if (is_temperature &&
+               (text_is(input->driver, "k10temp") || text_is(input->driver, "zenpower"))) {
         sensor->owner = OWNER_CPU;
         interpret_k10temp(input, meaning);
     } else {

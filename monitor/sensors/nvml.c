@@ -96,7 +96,8 @@ struct card {
 
 static double read_with(const struct reader *reader, nvml_device device)
 {
-    return (reader->read ? reader->read(device) : nvml_number(*reader->getter, device)) * reader->scale;
+    return (reader->read ? reader->read(device) : nvml_number(*reader->getter, device)) *
+           reader->scale;
 }
 
 /* Opening is counted, so the library lets go of the driver when the last probe closes it. */
@@ -120,7 +121,8 @@ static void report_text(const struct probe *probe, enum fact fact, nvml_text_get
     const struct card *card = probe->state;
     char text[128] = "";
     if (getter && getter(card->device, text, sizeof text - 1) == NVML_SUCCESS)
-        uplink_fact_text(probe->owner, fact, "%s", fact == FACT_UUID && text_starts(text, "GPU-") ? text + 4 : text);
+        uplink_fact_text(probe->owner, fact, "%s",
+                         fact == FACT_UUID && text_starts(text, "GPU-") ? text + 4 : text);
 }
 
 static void report_compute_job(const char *owner, nvml_device device)
@@ -133,7 +135,8 @@ static void report_compute_job(const char *owner, nvml_device device)
     } else if (status == NVML_SUCCESS && count > 0) {
         char name[32];
         bool is_named = SYSFS_TEXT(path_of("/proc/%u", processes[0].pid).text, "comm", name);
-        uplink_fact_text(owner, FACT_COMPUTE_JOB, "%s (pid %u)", is_named ? name : "a process", processes[0].pid);
+        uplink_fact_text(owner, FACT_COMPUTE_JOB, "%s (pid %u)", is_named ? name : "a process",
+                         processes[0].pid);
     }
 }
 
@@ -148,9 +151,12 @@ static void report_facts(const struct probe *probe)
     if (NVML_CALL(driver_version, version, sizeof version - 1) == NVML_SUCCESS)
         uplink_fact_text(owner, FACT_DRIVER_VERSION, "%s", version);
     uplink_fact_number(owner, FACT_CLOCK_MAX_MHZ, nvml_keyed(nvml.max_clock, device, CLOCK_SM));
-    uplink_fact_number(owner, FACT_MEMORY_CLOCK_MAX_MHZ, nvml_keyed(nvml.max_clock, device, CLOCK_MEMORY));
-    uplink_fact_number(owner, FACT_DEFAULT_POWER_LIMIT_W, nvml_number(nvml.default_power_limit, device) / 1000);
-    uplink_fact_number(owner, FACT_LINK_MAX_GENERATION, nvml_number(nvml.max_link_generation, device));
+    uplink_fact_number(owner, FACT_MEMORY_CLOCK_MAX_MHZ,
+                       nvml_keyed(nvml.max_clock, device, CLOCK_MEMORY));
+    uplink_fact_number(owner, FACT_DEFAULT_POWER_LIMIT_W,
+                       nvml_number(nvml.default_power_limit, device) / 1000);
+    uplink_fact_number(owner, FACT_LINK_MAX_GENERATION,
+                       nvml_number(nvml.max_link_generation, device));
     uplink_fact_number(owner, FACT_LINK_MAX_WIDTH, nvml_number(nvml.max_link_width, device));
     uint64_t memory_bytes[3]; /* total, free, used */
     if (NVML_CALL(memory, device, memory_bytes) == NVML_SUCCESS) {
@@ -166,7 +172,8 @@ static void report_facts(const struct probe *probe)
 static struct temperature_limit limit_of(enum role role, nvml_device device)
 {
     if (role == ROLE_MEMORY_TEMPERATURE)
-        return temperature_limit_of(nvml_keyed(nvml.threshold, device, THRESHOLD_MEMORY), true, "the driver");
+        return temperature_limit_of(nvml_keyed(nvml.threshold, device, THRESHOLD_MEMORY), true,
+                                    "the driver");
     double slowdown_c = nvml_keyed(nvml.threshold, device, THRESHOLD_SLOWDOWN);
     int margin[2] = {0x01000008, 0};
     if (!(slowdown_c >= 40) && NVML_CALL(margin, device, margin) == NVML_SUCCESS)
@@ -186,7 +193,9 @@ static void describe_readings(struct probe *probe)
         if (role_is_temperature(sensor.role))
             sensor.limit = limit_of(sensor.role, card->device);
         bool is_wanted = sensor.role != ROLE_ENERGY || probe_meters_energy();
-        card->handles[i] = is_wanted && !isnan(read_with(&readers[i], card->device)) ? probe_add(probe, sensor) : NONE;
+        card->handles[i] = is_wanted && !isnan(read_with(&readers[i], card->device))
+                               ? probe_add(probe, sensor)
+                               : NONE;
     }
 }
 
@@ -212,10 +221,12 @@ static bool listen_for_xids(struct card *card)
            NVML_CALL(register_events, card->device, XID_EVENTS, card->events) == NVML_SUCCESS;
 }
 
-static void add_counter_pair(struct probe *probe, int handles[2], bool is_supported, const char *label)
+static void add_counter_pair(struct probe *probe, int handles[2], bool is_supported,
+                             const char *label)
 {
     for (int i = 0; i < 2; i++) {
-        struct sensor sensor = {i == 0 ? ROLE_CORRECTED_ERRORS : ROLE_UNCORRECTED_ERRORS, .label = label};
+        struct sensor sensor = {i == 0 ? ROLE_CORRECTED_ERRORS : ROLE_UNCORRECTED_ERRORS,
+                                .label = label};
         handles[i] = is_supported ? probe_add(probe, sensor) : NONE;
     }
 }
@@ -229,16 +240,20 @@ static void describe_health(struct probe *probe)
     probe->period_s = fmax(probe->period_s, 1);
     uint64_t count;
     unsigned rows[2], is_pending, has_failed;
-    bool has_rows = NVML_CALL(remapped_rows, card->device, &rows[0], &rows[1], &is_pending, &has_failed) == NVML_SUCCESS;
+    bool has_rows = NVML_CALL(remapped_rows, card->device, &rows[0], &rows[1], &is_pending,
+                              &has_failed) == NVML_SUCCESS;
     if (has_rows && (is_pending || has_failed))
         uplink_fact_text(probe->owner, FACT_ROW_REMAP, has_failed ? "failed" : "pending");
     add_counter_pair(probe, card->rows, has_rows, "remapped rows");
-    add_counter_pair(probe, card->ecc, NVML_CALL(ecc_errors, card->device, 0, 0, &count) == NVML_SUCCESS, "ECC");
+    add_counter_pair(probe, card->ecc,
+                     NVML_CALL(ecc_errors, card->device, 0, 0, &count) == NVML_SUCCESS, "ECC");
     add_counter_pair(probe, card->xids, listen_for_xids(card), "Xid");
     card->generation = card->width = NONE;
     if (nvml_number(nvml.link_generation, card->device) > 0) {
-        card->generation = probe_add(probe, (struct sensor){ROLE_LINK_GENERATION, NVML_RANK, .label = "NVML"});
-        card->width = probe_add(probe, (struct sensor){ROLE_LINK_WIDTH, NVML_RANK, .label = "NVML"});
+        card->generation =
+            probe_add(probe, (struct sensor){ROLE_LINK_GENERATION, NVML_RANK, .label = "NVML"});
+        card->width =
+            probe_add(probe, (struct sensor){ROLE_LINK_WIDTH, NVML_RANK, .label = "NVML"});
     }
     if (probe->input_count == 0)
         attend(probe, false);
@@ -269,10 +284,13 @@ static void read_health(struct probe *probe)
     if (card->xids[0] != NONE)
         count_xids(probe, card);
     unsigned rows[2], is_pending, has_failed;
-    bool has_rows = card->rows[0] != NONE && NVML_CALL(remapped_rows, card->device, &rows[0], &rows[1], &is_pending, &has_failed) == NVML_SUCCESS;
+    bool has_rows =
+        card->rows[0] != NONE && NVML_CALL(remapped_rows, card->device, &rows[0], &rows[1],
+                                           &is_pending, &has_failed) == NVML_SUCCESS;
     for (int kind = 0; kind < 2; kind++) {
         uint64_t count;
-        if (card->ecc[kind] != NONE && NVML_CALL(ecc_errors, card->device, kind, 0, &count) == NVML_SUCCESS)
+        if (card->ecc[kind] != NONE &&
+            NVML_CALL(ecc_errors, card->device, kind, 0, &count) == NVML_SUCCESS)
             probe_set(probe, card->ecc[kind], (double)count);
         if (has_rows)
             probe_set(probe, card->rows[kind], rows[kind]);
@@ -289,11 +307,14 @@ static void explain_absence(int status)
         if (!text_is(gpus[i].driver, "nvidia"))
             continue;
         if (status == NVML_FUNCTION_NOT_FOUND)
-            uplink_fact_text(gpus[i].address, FACT_SENSOR_PROBLEM, "NVML (libnvidia-ml.so.1) is not installed");
+            uplink_fact_text(gpus[i].address, FACT_SENSOR_PROBLEM,
+                             "NVML (libnvidia-ml.so.1) is not installed");
         else if (status == NVML_VERSION_MISMATCH)
-            uplink_fact_text(gpus[i].address, FACT_SENSOR_PROBLEM, "NVML does not match the loaded driver: reboot to finish the update");
+            uplink_fact_text(gpus[i].address, FACT_SENSOR_PROBLEM,
+                             "NVML does not match the loaded driver: reboot to finish the update");
         else
-            uplink_fact_text(gpus[i].address, FACT_SENSOR_PROBLEM, "NVML did not start (error %d)", status);
+            uplink_fact_text(gpus[i].address, FACT_SENSOR_PROBLEM, "NVML did not start (error %d)",
+                             status);
     }
 }
 
@@ -314,7 +335,8 @@ void nvml_discover(void)
         struct nvml_pci pci = {0};
         char address[16];
         if (NVML_CALL(by_index, index, &device) != NVML_SUCCESS ||
-            NVML_CALL(pci, device, &pci) != NVML_SUCCESS || !pci_address_parse(pci.address, address))
+            NVML_CALL(pci, device, &pci) != NVML_SUCCESS ||
+            !pci_address_parse(pci.address, address))
             continue;
         uplink_fact_number(address, FACT_SEEN_BY_NVML, 1);
         for (int i = 0; i < COUNT_OF(kinds); i++)

@@ -80,7 +80,8 @@ struct nvml_library {
 
 extern struct nvml_library nvml;
 
-#define NVML_CALL(function, ...) (nvml.function ? nvml.function(__VA_ARGS__) : NVML_FUNCTION_NOT_FOUND)
+#define NVML_CALL(function, ...)                                                                   \
+    (nvml.function ? nvml.function(__VA_ARGS__) : NVML_FUNCTION_NOT_FOUND)
 
 bool nvml_load(void);
 /* Each returns NaN on any failure. */

@@ -60,16 +60,21 @@ static void describe_link(struct probe *probe)
     link->generation = link->width = link->corrected = link->uncorrected = NONE;
     probe->period_s = fmax(probe->period_s, 0.5);
     if (generation_in(&link->card, "current_link_speed") > 0 || pci_is_asleep(owner)) {
-        link->generation = probe_add(probe, (struct sensor){ROLE_LINK_GENERATION, 1, .label = "slot"});
+        link->generation =
+            probe_add(probe, (struct sensor){ROLE_LINK_GENERATION, 1, .label = "slot"});
         link->width = probe_add(probe, (struct sensor){ROLE_LINK_WIDTH, 1, .label = "slot"});
     }
     uplink_fact_number(owner, FACT_SLOT_MAX_GENERATION,
-                       fmin(generation_in(&link->card, "max_link_speed"), generation_in(&link->port, "max_link_speed")));
+                       fmin(generation_in(&link->card, "max_link_speed"),
+                            generation_in(&link->port, "max_link_speed")));
     uplink_fact_number(owner, FACT_SLOT_MAX_WIDTH,
-                       fmin(sysfs_number(link->card.text, "max_link_width"), sysfs_number(link->port.text, "max_link_width")));
+                       fmin(sysfs_number(link->card.text, "max_link_width"),
+                            sysfs_number(link->port.text, "max_link_width")));
     if (!isnan(sum_over_link(link, "aer_dev_correctable", "TOTAL_ERR_COR"))) {
-        link->corrected = probe_add(probe, (struct sensor){ROLE_CORRECTED_ERRORS, .label = "PCIe AER"});
-        link->uncorrected = probe_add(probe, (struct sensor){ROLE_UNCORRECTED_ERRORS, .label = "PCIe AER"});
+        link->corrected =
+            probe_add(probe, (struct sensor){ROLE_CORRECTED_ERRORS, .label = "PCIe AER"});
+        link->uncorrected =
+            probe_add(probe, (struct sensor){ROLE_UNCORRECTED_ERRORS, .label = "PCIe AER"});
     }
 }
 
@@ -88,7 +93,8 @@ static void read_link(struct probe *probe)
 
 static void describe_sleep(struct probe *probe)
 {
-    *(int *)probe->state = probe_add(probe, (struct sensor){ROLE_ASLEEP, 1, .label = "runtime_status"});
+    *(int *)probe->state =
+        probe_add(probe, (struct sensor){ROLE_ASLEEP, 1, .label = "runtime_status"});
 }
 
 static void read_sleep(struct probe *probe)
@@ -98,9 +104,10 @@ static void read_sleep(struct probe *probe)
 
 void pcie_discover(void)
 {
-    static const struct probe_kind link_probe = {describe_link, read_link,
-                                                 .state_size = sizeof(struct link), .wakes_device = true};
-    static const struct probe_kind sleep_probe = {describe_sleep, read_sleep, .state_size = sizeof(int)};
+    static const struct probe_kind link_probe = {
+        describe_link, read_link, .state_size = sizeof(struct link), .wakes_device = true};
+    static const struct probe_kind sleep_probe = {describe_sleep, read_sleep,
+                                                  .state_size = sizeof(int)};
     struct pci_gpu gpus[MAX_DEVICES];
     for (int i = 0, count = pci_find_gpus(gpus); i < count; i++) {
         struct path folder = pci_folder(gpus[i].address);

@@ -1,4 +1,5 @@
-/* The machine around the processors: battery, memory controllers and the Raspberry Pi's firmware. */
+/* The machine around the processors: battery, memory controllers and the Raspberry Pi's firmware.
+ */
 #include "monitor/sensors/probe.h"
 #include "monitor/sensors/sources.h"
 
@@ -31,7 +32,8 @@ static struct supply_reading read_supplies(const char *folder)
             is_plugged_in |= sysfs_number(path, "online") > 0;
         }
     }
-    reading.is_on_battery = reading.has_battery && !is_plugged_in && (has_adapter || is_discharging);
+    reading.is_on_battery =
+        reading.has_battery && !is_plugged_in && (has_adapter || is_discharging);
     return reading;
 }
 
@@ -48,7 +50,8 @@ static void describe_supply(struct probe *probe)
     uplink_fact_number(OWNER_HOST, FACT_HAS_BATTERY, 1);
     probe->period_s = fmax(probe->period_s, 1);
     supply->charge = probe_add(probe, (struct sensor){ROLE_BATTERY, 1, .label = "charge"});
-    supply->on_battery = probe_add(probe, (struct sensor){ROLE_ON_BATTERY, 1, .label = "unplugged"});
+    supply->on_battery =
+        probe_add(probe, (struct sensor){ROLE_ON_BATTERY, 1, .label = "unplugged"});
 }
 
 static void read_supply(struct probe *probe)
@@ -76,7 +79,8 @@ static void describe_firmware(struct probe *probe)
 {
     probe->period_s = fmax(probe->period_s, 1);
     if (path_exists(probe->folder.text, "get_throttled"))
-        *(int *)probe->state = probe_add(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "firmware"});
+        *(int *)probe->state =
+            probe_add(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "firmware"});
 }
 
 static void read_firmware(struct probe *probe)
@@ -93,9 +97,11 @@ static void read_firmware(struct probe *probe)
 
 void platform_discover(void)
 {
-    static const struct probe_kind supply = {describe_supply, read_supply, .state_size = sizeof(struct supply)};
+    static const struct probe_kind supply = {describe_supply, read_supply,
+                                             .state_size = sizeof(struct supply)};
     static const struct probe_kind memory = {.describe = describe_memory_controllers};
-    static const struct probe_kind firmware = {describe_firmware, read_firmware, .state_size = sizeof(int)};
+    static const struct probe_kind firmware = {describe_firmware, read_firmware,
+                                               .state_size = sizeof(int)};
     probe_start(&supply, OWNER_BOARD, "/sys/class/power_supply", NULL);
     probe_start(&memory, OWNER_CPU, "/sys/devices/system/edac/mc", NULL);
     probe_start(&firmware, OWNER_CPU, "/sys/devices/platform/soc/soc:firmware", NULL);

@@ -40,7 +40,8 @@ bool probe_meters_energy(void)
 
 int probe_add(struct probe *probe, struct sensor sensor)
 {
-    struct probe_input *inputs = reallocarray(probe->inputs, (size_t)probe->input_count + 1, sizeof *inputs);
+    struct probe_input *inputs =
+        reallocarray(probe->inputs, (size_t)probe->input_count + 1, sizeof *inputs);
     if (!inputs)
         return NONE;
     probe->inputs = inputs;
@@ -91,8 +92,8 @@ void probe_add_energy(struct probe *probe, struct sensor sensor, const char *fil
     char byte;
     bool is_denied = sysfs_bytes(probe->folder.text, file, &byte, 1) < 0 && errno == EACCES;
     sensor.role = ROLE_POWER;
-    sensor.reason = is_denied ? "only root may read the energy counter"
-                              : "the energy counter does not advance";
+    sensor.reason =
+        is_denied ? "only root may read the energy counter" : "the energy counter does not advance";
     int power = probe_add_rate(probe, sensor, file, 1e-6, range_uj);
     if (power != NONE && probe_meters_energy()) {
         sensor.role = ROLE_ENERGY;
@@ -158,7 +159,8 @@ static void send_inputs(const struct probe *probe)
 
 static void take_readings(struct probe *probe, bool can_sleep)
 {
-    bool is_attending = !can_sleep || (!uplink_must_leave_alone(probe->owner) && !pci_is_asleep(probe->owner));
+    bool is_attending =
+        !can_sleep || (!uplink_must_leave_alone(probe->owner) && !pci_is_asleep(probe->owner));
     if (is_attending == probe->is_resting && probe->kind->attend)
         probe->kind->attend(probe, is_attending);
     probe->is_resting = !is_attending;

@@ -101,7 +101,8 @@ static void report_holders(const char *address)
             if (sysfs_is(connector.path.text, "enabled", "enabled"))
                 TEXT_JOIN(holders, ", ", "the display on %s", strchr(connector.name, '-') + 1);
     /* Its audio and USB functions share its power. */
-    FOR_EACH_ENTRY (function, pci_folder("").text, path_of("%.*s[1-7]", (int)strlen(address) - 1, address).text)
+    FOR_EACH_ENTRY (function, pci_folder("").text,
+                    path_of("%.*s[1-7]", (int)strlen(address) - 1, address).text)
         if (sysfs_is(function.path.text, "power/control", "on"))
             TEXT_JOIN(holders, ", ", "power/control of %s is 'on'", function.name);
     FOR_EACH_ENTRY (process, "/proc", "[0-9]*") {

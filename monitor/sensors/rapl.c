@@ -15,7 +15,8 @@ static void add_zone(struct probe *probe, const char *zone)
     /* "intel-rapl:0:1" lies in "intel-rapl:0". */
     bool is_child = strchr(zone, ':') != strrchr(zone, ':');
     if (is_child) {
-        struct path parent_folder = path_of("%.*s", (int)(strrchr(folder.text, ':') - folder.text), folder.text);
+        struct path parent_folder =
+            path_of("%.*s", (int)(strrchr(folder.text, ':') - folder.text), folder.text);
         SYSFS_TEXT(parent_folder.text, "name", parent);
         TEXT_SET(label, "%s %s", parent, name);
         sensor.within = text_is(name, "dram") ? NULL : OWNER_CPU;

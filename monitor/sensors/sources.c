@@ -7,8 +7,8 @@ static const struct {
     const char *name;
     void (*discover)(void);
 } sources[] = {
-    {"hwmon", hwmon_discover},     {"nvml", nvml_discover},       {"cpu", cpu_discover},
-    {"rapl", rapl_discover},       {"thermal", thermal_discover}, {"amdgpu", amdgpu_discover},
+    {"hwmon", hwmon_discover},         {"nvml", nvml_discover},       {"cpu", cpu_discover},
+    {"rapl", rapl_discover},           {"thermal", thermal_discover}, {"amdgpu", amdgpu_discover},
     {"intel-gpu", intel_gpu_discover}, {"devfreq", devfreq_discover}, {"pcie", pcie_discover},
     {"platform", platform_discover},
 };

@@ -15,7 +15,8 @@ static struct temperature_limit zone_limit(const char *folder)
     double lowest_c = NAN;
     for (int trip = 0; path_exists(folder, path_of("trip_point_%d_type", trip).text); trip++)
         if (sysfs_is(folder, path_of("trip_point_%d_type", trip).text, "critical"))
-            lowest_c = fmin(lowest_c, sysfs_number(folder, path_of("trip_point_%d_temp", trip).text) / 1000);
+            lowest_c = fmin(lowest_c,
+                            sysfs_number(folder, path_of("trip_point_%d_temp", trip).text) / 1000);
     return temperature_limit_of(lowest_c - 5, false, "critical trip less 5 °C");
 }
 
@@ -72,9 +73,10 @@ static void describe_coolers(struct probe *probe)
         else if (brakes->count < MAX_COOLERS)
             TEXT_COPY(brakes->names[brakes->count++], cooler.name);
     }
-    brakes->handle = brakes->count == 0
-                         ? NONE
-                         : probe_add(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "cooling devices"});
+    brakes->handle =
+        brakes->count == 0
+            ? NONE
+            : probe_add(probe, (struct sensor){ROLE_THROTTLE, 1, .label = "cooling devices"});
 }
 
 static void read_coolers(struct probe *probe)
@@ -82,13 +84,15 @@ static void read_coolers(struct probe *probe)
     const struct brakes *brakes = probe->state;
     bool is_braking = false;
     for (int i = 0; i < brakes->count; i++)
-        is_braking |= sysfs_number(thermal_folder, path_of("%s/cur_state", brakes->names[i]).text) > 0;
+        is_braking |=
+            sysfs_number(thermal_folder, path_of("%s/cur_state", brakes->names[i]).text) > 0;
     probe_set(probe, brakes->handle, is_braking ? THROTTLE_THERMAL : 0);
 }
 
 void thermal_discover(void)
 {
-    static const struct probe_kind zone_probe = {describe_zone, read_zone, .state_size = sizeof(int)};
+    static const struct probe_kind zone_probe = {describe_zone, read_zone,
+                                                 .state_size = sizeof(int)};
     static const struct probe_kind cooler_probe = {describe_coolers, read_coolers,
                                                    .state_size = sizeof(struct brakes)};
     FOR_EACH_ENTRY (zone, thermal_folder, "thermal_zone*")

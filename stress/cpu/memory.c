@@ -58,7 +58,8 @@ static bool prepare(struct cpu_load *load)
 static bool is_memory_short(struct pressure *pressure, struct region *region)
 {
     double now_s = clock_now_s(), due_s = pressure->next_look_s;
-    if (now_s >= due_s && atomic_compare_exchange_strong(&pressure->next_look_s, &due_s, now_s + 0.1) &&
+    if (now_s >= due_s &&
+        atomic_compare_exchange_strong(&pressure->next_look_s, &due_s, now_s + 0.1) &&
         allowed_memory_bytes() < pressure->reserve_bytes)
         pressure->shortages++;
     unsigned shortages = pressure->shortages;

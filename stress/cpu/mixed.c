@@ -107,8 +107,8 @@ static double step(struct cpu_thread *thread)
             blocks[i] = streams[i].blocks + streams[i].next * block_doubles(thread);
             streams[i].next = streams[i].next + 1 < streams[i].count ? streams[i].next + 1 : 0;
         }
-        simd->mixed(chain_start(thread, problem, &flipped), problem->constants, blocks, mixed->block,
-                    &end);
+        simd->mixed(chain_start(thread, problem, &flipped), problem->constants, blocks,
+                    mixed->block, &end);
         chain_verify(thread, problem, &end);
         for (int i = 0; i < MIXED_GENERATORS; i++)
             if (end.generators[i] != problem->expected.generators[i])

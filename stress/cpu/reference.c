@@ -73,7 +73,8 @@ void chain_problem_seed(struct chain_problem *problem, uint64_t seed)
     problem->expected = problem->start;
 }
 
-const struct chain_state *chain_start(struct cpu_thread *thread, const struct chain_problem *problem,
+const struct chain_state *chain_start(struct cpu_thread *thread,
+                                      const struct chain_problem *problem,
                                       struct chain_state *scratch)
 {
     if (!thread->must_flip)

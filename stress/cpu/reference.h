@@ -15,7 +15,8 @@ double reference_step(double x, double c, bool fuses);
 double chain_constant(uint64_t seed);
 void chain_problem_seed(struct chain_problem *problem, uint64_t seed);
 /* The problem's start, or a copy with one bit flipped if the thread must inject a fault. */
-const struct chain_state *chain_start(struct cpu_thread *thread, const struct chain_problem *problem,
+const struct chain_state *chain_start(struct cpu_thread *thread,
+                                      const struct chain_problem *problem,
                                       struct chain_state *scratch);
 void chain_verify(struct cpu_thread *thread, const struct chain_problem *problem,
                   const struct chain_state *actual);

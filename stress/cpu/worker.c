@@ -177,7 +177,8 @@ static void report_core_rates(void)
     struct core_rate rates[MAX_CPUS];
     for (int i = 0; i < worker.load.thread_count; i++) {
         const struct burner *burner = &worker.burners[i];
-        rates[i] = (struct core_rate){burner->thread.cpu, burner->amount / fmax(burner->cpu_s, 1e-9)};
+        rates[i] =
+            (struct core_rate){burner->thread.cpu, burner->amount / fmax(burner->cpu_s, 1e-9)};
     }
     struct core_rates_message slowest;
     if (find_slowest_core(rates, worker.load.thread_count, &worker.load.job->cpus, &slowest))

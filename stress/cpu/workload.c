@@ -19,7 +19,8 @@ const struct cpu_workload *cpu_workload_find(const char *name)
 {
     for (int i = 0; i < COUNT_OF(workloads); i++)
         if (text_is(workloads[i]->name, name))
-            return !workloads[i]->is_supported || workloads[i]->is_supported() ? workloads[i] : NULL;
+            return !workloads[i]->is_supported || workloads[i]->is_supported() ? workloads[i]
+                                                                               : NULL;
     return NULL;
 }
 

@@ -12,7 +12,8 @@ bool event_wait(struct gpu *gpu, cl_event event, double poll_s)
         return false;
     for (;;) {
         cl_int state = CL_QUEUED;
-        cl_int status = clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        cl_int status =
+            clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
         if (status != CL_SUCCESS || state <= CL_COMPLETE)
             return gpu_ok(gpu, status != CL_SUCCESS ? status : state, "a batch");
         clock_sleep_s(poll_s);
@@ -43,10 +44,12 @@ bool batch_submit(struct gpu_load *load, struct gpu_batch *batch, uint32_t round
 }
 
 /* Seconds from the batch's queueing to a moment of an event. Only differences mean anything. */
-static double since_queued_s(const struct gpu_batch *batch, cl_event event, cl_profiling_info moment)
+static double since_queued_s(const struct gpu_batch *batch, cl_event event,
+                             cl_profiling_info moment)
 {
     cl_ulong queued_ns, moment_ns;
-    if (clGetEventProfilingInfo(batch->first, CL_PROFILING_COMMAND_QUEUED, sizeof queued_ns, &queued_ns, NULL) != CL_SUCCESS ||
+    if (clGetEventProfilingInfo(batch->first, CL_PROFILING_COMMAND_QUEUED, sizeof queued_ns,
+                                &queued_ns, NULL) != CL_SUCCESS ||
         clGetEventProfilingInfo(event, moment, sizeof moment_ns, &moment_ns, NULL) != CL_SUCCESS)
         return NAN;
     return (double)(int64_t)(moment_ns - queued_ns) * 1e-9;
@@ -62,10 +65,12 @@ bool batch_finish(struct gpu_load *load, struct gpu_batch *batch, double poll_s,
         .span = {
             .kind = SPAN_KERNEL,
             .queued_s = queued_s,
-            .submitted_s = queued_s + since_queued_s(batch, batch->first, CL_PROFILING_COMMAND_SUBMIT),
+            .submitted_s =
+                queued_s + since_queued_s(batch, batch->first, CL_PROFILING_COMMAND_SUBMIT),
             .started_s = queued_s + since_queued_s(batch, batch->first, CL_PROFILING_COMMAND_START),
-            .ended_s = queued_s + fmax(since_queued_s(batch, batch->first, CL_PROFILING_COMMAND_END),
-                                       since_queued_s(batch, batch->last, CL_PROFILING_COMMAND_END)),
+            .ended_s =
+                queued_s + fmax(since_queued_s(batch, batch->first, CL_PROFILING_COMMAND_END),
+                                since_queued_s(batch, batch->last, CL_PROFILING_COMMAND_END)),
         }};
     TEXT_COPY(outcome->span.name, load->variant->workload);
     clReleaseEvent(batch->first);

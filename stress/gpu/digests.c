@@ -7,7 +7,8 @@
 
 enum { VECTOR_BYTES = 16 };
 
-/* As a float this bit is 2.0, which an exact sum cannot absorb; in a seed it changes every chain. */
+/* As a float this bit is 2.0, which an exact sum cannot absorb; in a seed it changes every chain.
+ */
 static const cl_uint injected_bit = 1U << 30;
 /* How much longer than pure arithmetic a batch may take for the sake of its memory traffic. */
 static const double tolerated_slowdown = 1.35;
@@ -47,8 +48,8 @@ bool digests_open(struct gpu_load *load, const struct digest_plan *plan)
         digests->running_sums[i + 1] = digests->running_sums[i] + plan->digests[i % plan->problems];
 
     char options[256];
-    TEXT_SET(options, "%s -DSTEPS=%d -DTURNS=%d -DPROBLEMS=%uu -DLOADS=%d", plan->options, plan->steps,
-             plan->turns, plan->problems, load->variant->streams ? STREAM_LOADS : 0);
+    TEXT_SET(options, "%s -DSTEPS=%d -DTURNS=%d -DPROBLEMS=%uu -DLOADS=%d", plan->options,
+             plan->steps, plan->turns, plan->problems, load->variant->streams ? STREAM_LOADS : 0);
     if (!gpu_build(gpu, plan->source, options) || !(digests->kernel = gpu_kernel(gpu, "burn")))
         return false;
     digests->group_size = plan->needs_whole_group
@@ -56,7 +57,8 @@ bool digests_open(struct gpu_load *load, const struct digest_plan *plan)
                               : gpu_group_size(gpu, digests->kernel, plan->group_size);
     load->result_words = digests->group_size * plan->groups_per_unit *
                          gpu_number(gpu->device, CL_DEVICE_MAX_COMPUTE_UNITS);
-    if (plan->operands && !(digests->operands = gpu_buffer(gpu, plan->operand_bytes, plan->operands)))
+    if (plan->operands &&
+        !(digests->operands = gpu_buffer(gpu, plan->operand_bytes, plan->operands)))
         return false;
     return !load->variant->streams || open_stream(gpu, digests);
 }
@@ -81,7 +83,8 @@ bool digests_enqueue(struct gpu_load *load, struct gpu_batch *batch)
                       load->result_words, digests->group_size, &batch->first);
 }
 
-static uint32_t sum_of_rounds(const struct digests *digests, uint32_t first_problem, uint32_t rounds)
+static uint32_t sum_of_rounds(const struct digests *digests, uint32_t first_problem,
+                              uint32_t rounds)
 {
     uint32_t problems = digests->plan.problems;
     const uint32_t *sums = digests->running_sums;
@@ -91,7 +94,8 @@ static uint32_t sum_of_rounds(const struct digests *digests, uint32_t first_prob
            sums[first_problem];
 }
 
-uint64_t digests_verify(struct gpu_load *load, const struct gpu_batch *batch, struct mismatch *first)
+uint64_t digests_verify(struct gpu_load *load, const struct gpu_batch *batch,
+                        struct mismatch *first)
 {
     const struct digests *digests = load->state;
     uint32_t problems = digests->plan.problems, expected[MAX_PROBLEMS];
@@ -100,7 +104,8 @@ uint64_t digests_verify(struct gpu_load *load, const struct gpu_batch *batch, st
         expected[i] = batch->nonce + sum_of_rounds(digests, (i + shift) % problems, batch->rounds);
 
     uint64_t errors = 0;
-    for (size_t item = 0, i = 0; item < load->result_words; item++, i = i + 1 < problems ? i + 1 : 0) {
+    for (size_t item = 0, i = 0; item < load->result_words;
+         item++, i = i + 1 < problems ? i + 1 : 0) {
         if (batch->results[item] != expected[i] && errors++ == 0) {
             TEXT_SET(first->place, "work-item %zu of group %zu, in %s (%s)",
                      item % digests->group_size, item / digests->group_size,

@@ -12,7 +12,7 @@ enum { MAX_PROBLEMS = 4096, STREAM_LOADS = 8 };
 struct digest_plan {
     const char *source;
     char options[128];
-    int steps, turns; /* a round is `steps` steps of `turns` turns */
+    int steps, turns;      /* a round is `steps` steps of `turns` turns */
     double flops_per_turn; /* for each work-item */
     size_t group_size, groups_per_unit;
     bool needs_whole_group; /* a smaller group would compute something else */
@@ -30,7 +30,8 @@ static inline uint32_t digest_fold(uint32_t digest, uint32_t bits)
 
 bool digests_open(struct gpu_load *load, const struct digest_plan *plan);
 bool digests_enqueue(struct gpu_load *load, struct gpu_batch *batch);
-uint64_t digests_verify(struct gpu_load *load, const struct gpu_batch *batch, struct mismatch *first);
+uint64_t digests_verify(struct gpu_load *load, const struct gpu_batch *batch,
+                        struct mismatch *first);
 bool digests_tune(struct gpu_load *load);
 
 #define DIGEST_ENGINE(open)                                                                        \

@@ -40,10 +40,12 @@ static void find_pci_address(cl_device_id device, struct opencl_offer *offer)
     cl_uint at[4] = {0}; /* domain, bus, device, function */
     unsigned char topology[24] = {0};
     if (!query(device, QUERY_PCI_BUS_INFO, at, sizeof at)) {
-        if (offer->vendor == VENDOR_AMD && query(device, QUERY_AMD_TOPOLOGY, topology, sizeof topology)) {
+        if (offer->vendor == VENDOR_AMD &&
+            query(device, QUERY_AMD_TOPOLOGY, topology, sizeof topology)) {
             for (int i = 1; i < 4; i++)
                 at[i] = topology[20 + i];
-        } else if (offer->vendor == VENDOR_NVIDIA && query(device, QUERY_NV_BUS, &at[1], sizeof *at)) {
+        } else if (offer->vendor == VENDOR_NVIDIA &&
+                   query(device, QUERY_NV_BUS, &at[1], sizeof *at)) {
             /* The slot's encoding differs between drivers, so the inventory prefers the UUID. */
             at[0] = (cl_uint)gpu_number(device, QUERY_NV_DOMAIN);
             at[2] = (cl_uint)gpu_number(device, QUERY_NV_SLOT) >> 3;

@@ -44,7 +44,8 @@ bool gpu_open(struct gpu *gpu)
     gpu->context = clCreateContext(NULL, 1, &gpu->device, NULL, NULL, &status);
     if (!gpu_ok(gpu, status, "opening a context"))
         return false;
-    gpu->queue = clCreateCommandQueue(gpu->context, gpu->device, CL_QUEUE_PROFILING_ENABLE, &status);
+    gpu->queue =
+        clCreateCommandQueue(gpu->context, gpu->device, CL_QUEUE_PROFILING_ENABLE, &status);
     return gpu_ok(gpu, status, "opening a queue");
 }
 
@@ -82,8 +83,9 @@ double gpu_usable_bytes(const struct gpu *gpu)
     /* The context itself takes some of what was free. A desktop, which shows as memory in use,
      * needs room to grow. */
     double total_bytes = gpu->offer.memory_bytes, free_bytes = gpu->job->free_memory_bytes;
-    double bytes = isnan(free_bytes) ? total_bytes * 0.8
-                                     : fmax(fmin(free_bytes, total_bytes) * 0.97 - 600e6, free_bytes / 2);
+    double bytes = isnan(free_bytes)
+                       ? total_bytes * 0.8
+                       : fmax(fmin(free_bytes, total_bytes) * 0.97 - 600e6, free_bytes / 2);
     if (gpu->offer.shares_host_memory)
         bytes = fmin(total_bytes * 0.8, allowed_memory_bytes() / 5);
     return fmin(bytes, gpu->job->memory_limit_bytes);
@@ -142,7 +144,8 @@ bool gpu_launch(struct gpu *gpu, cl_kernel kernel, const struct kernel_argument 
 size_t gpu_group_size(const struct gpu *gpu, cl_kernel kernel, size_t wanted)
 {
     size_t most = wanted;
-    clGetKernelWorkGroupInfo(kernel, gpu->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+    clGetKernelWorkGroupInfo(kernel, gpu->device, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most,
+                             NULL);
     size_t device_most = gpu_number(gpu->device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     while (wanted > 1 && (wanted > most || wanted > device_most))
         wanted /= 2;

@@ -32,7 +32,8 @@ struct gpu_engine {
     bool (*open)(struct gpu_load *load);
     bool (*enqueue)(struct gpu_load *load, struct gpu_batch *batch);
     /* Counts the wrong results and describes the first. */
-    uint64_t (*verify)(struct gpu_load *load, const struct gpu_batch *batch, struct mismatch *first);
+    uint64_t (*verify)(struct gpu_load *load, const struct gpu_batch *batch,
+                       struct mismatch *first);
     bool (*tune)(struct gpu_load *load); /* after calibration; may be NULL */
     const char *unit;
 };

@@ -22,7 +22,8 @@ static bool open_memory(struct gpu_load *load)
         return gpu_fail(gpu, "out of host memory");
     if (!sweep_open(load, &test->sweeper, "the tested memory"))
         return false;
-    /* Regions small enough for one kernel to fill in good time, and for a failure to cost little. */
+    /* Regions small enough for one kernel to fill in good time, and for a failure to cost little.
+     */
     double bytes = gpu_usable_bytes(gpu), round_bytes = (double)ROUND_VECTORS * SWEEP_VECTOR_BYTES;
     double largest_bytes = fmin((double)gpu_number(gpu->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
                                 fmin(fmax(bytes / 16, round_bytes), 0x1p32));

@@ -15,7 +15,8 @@ struct shape {
 /* Half `half` of tile `tile` in the registers of work-item `item`. B's tiles follow A's. */
 static int operand_at(const struct shape *shape, int item, int tile, int half)
 {
-    return small_operand((uint32_t)((item * (shape->a_tiles + shape->b_tiles) + tile) * TILE_HALVES + half));
+    return small_operand(
+        (uint32_t)((item * (shape->a_tiles + shape->b_tiles) + tile) * TILE_HALVES + half));
 }
 
 static int sum_of_m16n8(const struct shape *shape, int item, int a_tile, int b_tile, int sum)
@@ -24,7 +25,8 @@ static int sum_of_m16n8(const struct shape *shape, int item, int a_tile, int b_t
     int column = lane % 4 * 2 + sum % 2;
     for (int k = 0; k < shape->depth; k++) {
         int holder = k % 8 / 2;
-        total += operand_at(shape, warp + lane / 4 * 4 + holder, a_tile, k / 8 * 4 + sum / 2 * 2 + k % 2) *
+        total += operand_at(shape, warp + lane / 4 * 4 + holder, a_tile,
+                            k / 8 * 4 + sum / 2 * 2 + k % 2) *
                  operand_at(shape, warp + column * 4 + holder, b_tile, k / 8 * 2 + k % 2);
     }
     return total;
@@ -37,7 +39,8 @@ static int sum_of_m8n8(const struct shape *shape, int item, int a_tile, int b_ti
     int row_holder = quad + (lane & 16) + (lane & 1) + (sum & 2);
     int column_holder = quad + (sum & 4) * 4 + (lane & 2) + (sum & 1);
     for (int k = 0; k < shape->depth; k++)
-        total += operand_at(shape, row_holder, a_tile, k) * operand_at(shape, column_holder, b_tile, k);
+        total +=
+            operand_at(shape, row_holder, a_tile, k) * operand_at(shape, column_holder, b_tile, k);
     return total;
 }
 
@@ -47,7 +50,8 @@ static uint32_t digest_of(const struct shape *shape, int item)
     for (int i = 0; i < shape->a_tiles; i++) {
         for (int j = 0; j < shape->b_tiles; j++) {
             for (int sum = 0; sum < shape->sums; sum++) {
-                int total = (shape->depth == 4 ? sum_of_m8n8 : sum_of_m16n8)(shape, item, i, shape->a_tiles + j, sum);
+                int total = (shape->depth == 4 ? sum_of_m8n8 : sum_of_m16n8)(
+                    shape, item, i, shape->a_tiles + j, sum);
                 digest = digest_fold(digest, float_bits((float)(total * STEPS * TURNS)));
             }
         }

@@ -23,19 +23,21 @@ static bool open_link(struct gpu_load *load)
     struct link_test *test = load->state = calloc(1, sizeof *test);
     if (!test)
         return gpu_fail(gpu, "out of host memory");
-    /* Large enough to hide the pauses between commands; a slow link still returns it in a second. */
+    /* Large enough to hide the pauses between commands; a slow link still returns it in a second.
+     */
     double vectors = fmin(0x1p26, gpu_usable_bytes(gpu) / 4) / SWEEP_VECTOR_BYTES;
     test->sweeper.region_vectors = (size_t)exp2(floor(log2(fmax(vectors, 4096))));
     return sweep_open(load, &test->sweeper, "the transferred data") &&
            (test->outbound = gpu_buffer(gpu, transfer_bytes(test), NULL)) &&
            (test->inbound = gpu_buffer(gpu, transfer_bytes(test), NULL)) &&
-           (test->host = gpu_pinned(gpu, transfer_bytes(test))) && sweep_fill(load, test->outbound, 0);
+           (test->host = gpu_pinned(gpu, transfer_bytes(test))) &&
+           sweep_fill(load, test->outbound, 0);
 }
 
 static bool enqueue_round_trip(struct gpu *gpu, const struct link_test *test)
 {
-    cl_int status = clEnqueueReadBuffer(gpu->queue, test->outbound, CL_FALSE, 0, transfer_bytes(test),
-                                        test->host, 0, NULL, NULL);
+    cl_int status = clEnqueueReadBuffer(gpu->queue, test->outbound, CL_FALSE, 0,
+                                        transfer_bytes(test), test->host, 0, NULL, NULL);
     if (status == CL_SUCCESS)
         status = clEnqueueWriteBuffer(gpu->queue, test->inbound, CL_FALSE, 0, transfer_bytes(test),
                                       test->host, 0, NULL, NULL);

@@ -61,7 +61,8 @@ static bool rebuild_for_sm_90a(struct gpu *gpu)
     size_t size = strlen(ptx) + 1;
     const unsigned char *binary = (const unsigned char *)ptx;
     clReleaseProgram(gpu->program);
-    gpu->program = clCreateProgramWithBinary(gpu->context, 1, &gpu->device, &size, &binary, NULL, &status);
+    gpu->program =
+        clCreateProgramWithBinary(gpu->context, 1, &gpu->device, &size, &binary, NULL, &status);
     free(ptx);
     return gpu_ok(gpu, status, "loading the PTX") && compile(gpu, "");
 }

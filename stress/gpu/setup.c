@@ -29,7 +29,8 @@ static bool open_variant(struct gpu_load *load)
 
 static enum attempt attempt_variant(struct gpu_load *load, struct mismatch *wrong)
 {
-    load->description = (struct load_description){.aims_at_power_limit = load->variant->aims_at_power_limit};
+    load->description =
+        (struct load_description){.aims_at_power_limit = load->variant->aims_at_power_limit};
     TEXT_COPY(load->description.variant, load->variant->name);
     TEXT_COPY(load->description.unit, load->variant->engine->unit);
     if (!open_variant(load))
@@ -69,7 +70,8 @@ bool gpu_load_prepare(struct gpu_load *load)
     struct mismatch wrong = {0};
     char passed_over[240] = "";
     bool any_misbehaved = false;
-    while ((load->variant = gpu_variant_next(load->variant, gpu->job->workload, gpu->job->variant, &gpu->offer))) {
+    while ((load->variant = gpu_variant_next(load->variant, gpu->job->workload, gpu->job->variant,
+                                             &gpu->offer))) {
         enum attempt attempt = attempt_variant(load, &wrong);
         if (attempt == ATTEMPT_WORKS)
             break;

@@ -76,9 +76,12 @@ bool sweep_enqueue(struct gpu_load *load, struct gpu_batch *batch, cl_mem source
     cl_uint4 old_style = style_of(range.region, range.pass);
     cl_uint4 new_style = style_of(range.region, range.pass + 1);
     const struct kernel_argument arguments[] = {
-        BUFFER_ARGUMENT(source),     BUFFER_ARGUMENT(target),
-        VALUE_ARGUMENT(range.first), VALUE_ARGUMENT(range.region),
-        VALUE_ARGUMENT(old_style),   VALUE_ARGUMENT(new_style),
+        BUFFER_ARGUMENT(source),
+        BUFFER_ARGUMENT(target),
+        VALUE_ARGUMENT(range.first),
+        VALUE_ARGUMENT(range.region),
+        VALUE_ARGUMENT(old_style),
+        VALUE_ARGUMENT(new_style),
         BUFFER_ARGUMENT(batch->device_results),
     };
     batch->memo[MEMO_SWEEPS]++;
@@ -123,7 +126,12 @@ uint64_t sweep_verify(struct gpu_load *load, const struct gpu_batch *batch, stru
     uint64_t errors = 0;
     for (uint32_t i = 0; i < 4 * SAMPLE_VECTORS; i++) {
         uint32_t index = memo[MEMO_FIRST] + i / 4;
-        const uint32_t sample[] = {1, memo[MEMO_REGION], index, i % 4, pattern_at(index, i % 4, style), findings[SAMPLES + i]};
+        const uint32_t sample[] = {1,
+                                   memo[MEMO_REGION],
+                                   index,
+                                   i % 4,
+                                   pattern_at(index, i % 4, style),
+                                   findings[SAMPLES + i]};
         if (sample[EXPECTED] != sample[ACTUAL] && errors++ == 0)
             describe(load->state, sample, first);
     }

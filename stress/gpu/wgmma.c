@@ -22,7 +22,8 @@ enum {
 /* Lines are A's rows and then B's columns, stored in blocks of 8 lines by 8 elements. */
 static int operand_at(int slice, int line, int k)
 {
-    return small_operand((uint32_t)(slice * SLICE_HALVES + line / 8 * 128 + k / 8 * 64 + line % 8 * 8 + k % 8));
+    return small_operand(
+        (uint32_t)(slice * SLICE_HALVES + line / 8 * 128 + k / 8 * 64 + line % 8 * 8 + k % 8));
 }
 
 static uint32_t digest_of(int set, int item)

@@ -49,7 +49,8 @@ static bool finish_oldest(struct feeder *feeder)
 {
     struct gpu_batch *batch = &feeder->load.batches[feeder->finished++ % QUEUE_DEPTH];
     struct batch_outcome outcome;
-    if (!batch_finish(&feeder->load, batch, pace_batch_s(feeder->shape) / POLLS_PER_BATCH, &outcome))
+    if (!batch_finish(&feeder->load, batch, pace_batch_s(feeder->shape) / POLLS_PER_BATCH,
+                      &outcome))
         return false;
     double now_s = clock_now_s(), batch_s = now_s - fmax(batch->queued_s, feeder->finished_s);
     double device_s = outcome.span.ended_s - outcome.span.started_s;
