@@ -4,12 +4,13 @@
 
 #include "core/numbers.h"
 
-enum { LARGEST_OPERAND = 15 };
+/* Every partial sum must stay below this. */
+enum { EXACT_SUM_LIMIT = 1 << 24 };
 
-static inline int small_operand(uint32_t seed)
+static inline int small_operand(uint32_t seed, uint32_t largest)
 {
     uint32_t bits = mix32(seed + 0x9e3779b9U);
-    int magnitude = 1 + (int)((bits >> 1) % LARGEST_OPERAND);
+    int magnitude = 1 + (int)((bits >> 1) % largest);
     return bits & 1 ? -magnitude : magnitude;
 }
 

@@ -1,5 +1,5 @@
-/* Hopper's wgmma: a group of 128 work-items multiplies a 64x64 by a 64x256 bf16 matrix from local
- * memory, in four slices of depth 16. The operands are small integers, so every sum is exact.
+/* Hopper's wgmma: a group of 128 work-items multiplies each of four 64x16 bf16 slices in local
+ * memory by each of four 16x256 ones. The operands are integers, and every sum is exact.
  *
  * No build option reaches the sm_90a target. These instructions therefore pass the compiler as
  * comments, and stress/gpu/program.c uncovers them in the PTX. */
@@ -56,7 +56,9 @@ __kernel __attribute__((reqd_work_group_size(128, 1, 1))) void burn(BURN_PARAMET
             asm volatile(HIDDEN "wgmma.fence.sync.aligned;" SHOWN ::: "memory");
 #pragma unroll
             for (uint turn = 0; turn < TURNS; turn++) {
-                ulong a = first_a + turn % SLICES * (SLICE_BYTES >> 4), b = a + (A_SLICE_BYTES >> 4);
+                uint b_slice = (turn + (step * TURNS + turn) / SLICES) % SLICES;
+                ulong a = first_a + turn % SLICES * (SLICE_BYTES >> 4);
+                ulong b = first_a + b_slice * (SLICE_BYTES >> 4) + (A_SLICE_BYTES >> 4);
                 asm volatile(HIDDEN "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {" ALL_SUMS
                                     "}, %0, %1, 1, 1, 1, 0, 0;" SHOWN ::"l"(a), "l"(b));
             }

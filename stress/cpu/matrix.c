@@ -5,7 +5,12 @@
 
 #include <string.h>
 
-enum { PROBLEMS = 8, SIDE = 2 * AMX_TILE_ROWS, DEPTH = AMX_BLOCKS * AMX_TILE_DEPTH };
+enum {
+    PROBLEMS = 8,
+    LARGEST_OPERAND = 127,
+    SIDE = 2 * AMX_TILE_ROWS,
+    DEPTH = AMX_BLOCKS * AMX_TILE_DEPTH
+};
 
 struct problem {
     struct amx_operands operands;
@@ -15,7 +20,7 @@ struct problem {
 /* Lines 0 to SIDE - 1 are the rows of A; the next SIDE are the columns of B. */
 static int operand_at(int problem, int line, int depth)
 {
-    return small_operand((uint32_t)((problem * 2 * SIDE + line) * DEPTH + depth));
+    return small_operand((uint32_t)((problem * 2 * SIDE + line) * DEPTH + depth), LARGEST_OPERAND);
 }
 
 static void pose(struct problem *problem, int number)

@@ -11,7 +11,7 @@ enum { VECTOR_BYTES = 16 };
  */
 static const cl_uint injected_bit = 1U << 30;
 /* How much longer than pure arithmetic a batch may take for the sake of its memory traffic. */
-static const double tolerated_slowdown = 1.35;
+static const double tolerated_slowdown = 1.5;
 
 struct digests {
     struct digest_plan plan;

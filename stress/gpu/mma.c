@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { WARP = 32, PROBLEMS = 2048, TILE_HALVES = 8, STEPS = 32, TURNS = 8 };
+enum { WARP = 32, PROBLEMS = 2048, TILE_HALVES = 8, STEPS = 32, TURNS = 8, LARGEST_OPERAND = 79 };
 
 struct shape {
     int depth, a_tiles, b_tiles, sums;
@@ -16,7 +16,8 @@ struct shape {
 static int operand_at(const struct shape *shape, int item, int tile, int half)
 {
     return small_operand(
-        (uint32_t)((item * (shape->a_tiles + shape->b_tiles) + tile) * TILE_HALVES + half));
+        (uint32_t)((item * (shape->a_tiles + shape->b_tiles) + tile) * TILE_HALVES + half),
+        LARGEST_OPERAND);
 }
 
 static int sum_of_m16n8(const struct shape *shape, int item, int a_tile, int b_tile, int sum)
@@ -82,7 +83,7 @@ static bool open_mma(struct gpu_load *load)
     TEXT_SET(plan.options, "-DDEPTH=%d -DA_TILES=%d -DB_TILES=%d -DSUMS=%d", depth, shape.a_tiles,
              shape.b_tiles, shape.sums);
     for (int half = 0; half < halves; half++)
-        operands[half] = f16_of(small_operand((uint32_t)half));
+        operands[half] = f16_of(small_operand((uint32_t)half, LARGEST_OPERAND));
     for (int item = 0; item < PROBLEMS; item++)
         plan.digests[item] = digest_of(&shape, item);
     bool is_open = digests_open(load, &plan);

@@ -15,15 +15,25 @@ enum {
     SLICE_HALVES = (ROWS + COLUMNS) * SLICE_DEPTH,
     HALVES = SETS * SLICES * SLICE_HALVES,
     SUMS = ROWS * COLUMNS / GROUP,
-    STEPS = 32,
-    TURNS = 8,
+    TURNS_IN_ROUND = 128,
+    LARGEST_OPERAND = 255, /* fills a bf16's significand */
 };
 
 /* Lines are A's rows and then B's columns, stored in blocks of 8 lines by 8 elements. */
 static int operand_at(int slice, int line, int k)
 {
     return small_operand(
-        (uint32_t)(slice * SLICE_HALVES + line / 8 * 128 + k / 8 * 64 + line % 8 * 8 + k % 8));
+        (uint32_t)(slice * SLICE_HALVES + line / 8 * 128 + k / 8 * 64 + line % 8 * 8 + k % 8),
+        LARGEST_OPERAND);
+}
+
+/* Each slice of A meets each slice of B equally often, so their sums can be multiplied. */
+static int sum_over_slices(int set, int line, int k)
+{
+    int sum = 0;
+    for (int slice = set * SLICES; slice < (set + 1) * SLICES; slice++)
+        sum += operand_at(slice, line, k);
+    return sum;
 }
 
 static uint32_t digest_of(int set, int item)
@@ -33,10 +43,9 @@ static uint32_t digest_of(int set, int item)
         int row = item / 32 * 16 + item % 32 / 4 + sum / 2 % 2 * 8;
         int column = sum / 4 * 8 + item % 4 * 2 + sum % 2;
         int total = 0;
-        for (int slice = set * SLICES; slice < (set + 1) * SLICES; slice++)
-            for (int k = 0; k < SLICE_DEPTH; k++)
-                total += operand_at(slice, row, k) * operand_at(slice, ROWS + column, k);
-        total *= STEPS * TURNS / SLICES;
+        for (int k = 0; k < SLICE_DEPTH; k++)
+            total += sum_over_slices(set, row, k) * sum_over_slices(set, ROWS + column, k);
+        total *= TURNS_IN_ROUND / (SLICES * SLICES);
         digest = digest_fold(digest, float_bits((float)total));
     }
     return mix32(digest);
@@ -47,10 +56,11 @@ static bool open_wgmma(struct gpu_load *load)
     uint16_t *operands = calloc(HALVES, sizeof *operands);
     if (!operands)
         return gpu_fail(&load->gpu, "out of host memory");
+    int turns = load->variant->streams ? 4 : 8;
     struct digest_plan plan = {
         .source = opencl_wgmma,
-        .steps = STEPS,
-        .turns = TURNS,
+        .steps = TURNS_IN_ROUND / turns,
+        .turns = turns,
         .flops_per_turn = 2.0 * SUMS * SLICE_DEPTH,
         .group_size = GROUP,
         .groups_per_unit = 6, /* whole waves, whether two or three fit on a multiprocessor */
@@ -60,7 +70,7 @@ static bool open_wgmma(struct gpu_load *load)
         .operand_bytes = HALVES * sizeof *operands,
     };
     for (uint32_t half = 0; half < HALVES; half++)
-        operands[half] = bf16_of(small_operand(half));
+        operands[half] = bf16_of(small_operand(half, LARGEST_OPERAND));
     for (int problem = 0; problem < SETS * GROUP; problem++)
         plan.digests[problem] = digest_of(problem / GROUP, problem % GROUP);
     bool is_open = digests_open(load, &plan);
