@@ -25,6 +25,13 @@ void print_limits(const heatrun_node *root)
             print_device_limits(device);
 }
 
+/* opencl0 has no sensors of its own. */
+static bool has_news(const heatrun_node *device)
+{
+    return !has_text(device, "kind", "opencl") ||
+           heatrun_text(heatrun_child(device, "live"), "workload");
+}
+
 static void print_readings(const heatrun_node *device)
 {
     static const char *const names[] = {"temperature", "power", "clock", "utilization", NULL};
@@ -55,7 +62,7 @@ void print_progress(const heatrun_node *root)
     if (heatrun_text(live, "activity"))
         fprintf(stderr, " (%s)", heatrun_text(live, "activity"));
     FOR_EACH_NODE (device, heatrun_child(root, "devices"))
-        if (heatrun_flag(device, "selected"))
+        if (heatrun_flag(device, "selected") && has_news(device))
             print_readings(device);
     fputc('\n', stderr);
 }

@@ -193,22 +193,33 @@ static int compare_subjects(const void *left, const void *right)
                                  : 0;
 }
 
+/* power.draw and power.draw.average are two views of one rail, which must show only once. */
+static bool has_better_view(const struct table *table, const struct subject *subject, int index)
+{
+    const struct column *own = &table->columns[index];
+    for (int i = 0; i < table->column_count && own->device == DEVICE_GPU; i++) {
+        const struct column *other = &table->columns[i];
+        if (other->use == COLUMN_CHANNEL && other->role == own->role && subject->has_reading[i] &&
+            (other->rank > own->rank || (i < index && text_is(other->name, own->name))))
+            return true;
+    }
+    return false;
+}
+
 static void offer_columns(struct survey *survey, const struct table *table,
                           const struct subject *subject, int device)
 {
     for (int i = 0; i < table->column_count && survey->offer_count < MAX_CHANNELS; i++) {
         const struct column *column = &table->columns[i];
         if (column->use != COLUMN_CHANNEL ||
-            column->device != survey->machine.devices[device].kind || !subject->has_reading[i])
+            column->device != survey->machine.devices[device].kind || !subject->has_reading[i] ||
+            has_better_view(table, subject, i))
             continue;
         struct placed_offer *placed = &survey->offers[survey->offer_count++];
         *placed = (struct placed_offer){
             .offer = {.slot = i, .rank = column->rank, .channel = {.role = column->role}},
             .device = device};
-        /* A column that was asked for twice must not be added to itself. */
-        for (int twin = 0; twin < i && survey->is_of_gpus; twin++)
-            if (text_is(table->columns[twin].name, column->name))
-                placed->offer.rank = 0;
+
         struct channel *channel = &placed->offer.channel;
         const char *colon = strchr(column->name, ':');
         TEXT_COPY(channel->label, colon ? colon + 1 : column->name);

@@ -141,7 +141,7 @@ struct work_total work_total(const struct ledger *ledger, int device, const char
     return total;
 }
 
-double ramp_time_s(const struct ledger *ledger, int device)
+static double rise_time_s(const struct ledger *ledger, int device, enum role role)
 {
     const struct device_stats *stats = &ledger->devices[device];
     struct index_set idle = idle_phases(ledger), first_load = {0};
@@ -149,15 +149,21 @@ double ramp_time_s(const struct ledger *ledger, int device)
          phase++)
         if (phase_loads(ledger, phase, device))
             index_set_add(&first_load, phase);
-    bool has_power = !isnan(ledger_median(ledger, device, ROLE_POWER, &first_load));
-    enum role role = has_power ? ROLE_POWER : ROLE_CLOCK;
     double from = known_or(ledger_median(ledger, device, role, &idle), 0);
     double to = ledger_median(ledger, device, role, &first_load);
     for (int i = 0; i < stats->ramp_count && to > from; i++)
-        if ((has_power ? stats->ramp[i].power_w : stats->ramp[i].clock_mhz) >=
+        if ((role == ROLE_POWER ? stats->ramp[i].power_w : stats->ramp[i].clock_mhz) >=
             from + 0.9 * (to - from))
             return stats->ramp[i].after_s;
     return NAN;
+}
+
+double ramp_time_s(const struct ledger *ledger, int device)
+{
+    double power_s = rise_time_s(ledger, device, ROLE_POWER);
+    double clock_s = rise_time_s(ledger, device, ROLE_CLOCK);
+    /* Someone else's load may begin lightly, which is no fault of the GPU's. */
+    return ledger->plan.mode == MODE_BURN ? known_or(power_s, clock_s) : fmin(power_s, clock_s);
 }
 
 double return_time_s(const struct ledger *ledger, int device)

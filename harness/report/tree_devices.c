@@ -142,7 +142,7 @@ json_t *device_tree(const struct ledger *ledger, int device)
     json_object_del(facts, fact_keys[FACT_NAME]);
     json_t *tree = json_pack(
         "{ss ss ss so sb so so so so}", "id", subject->id, "kind", device_kind_names[subject->kind],
-        "name", name[0] ? name : subject->id, "pci", json_words(subject->pci), "selected",
+        "name", name[0] ? name : "(unnamed)", "pci", json_words(subject->pci), "selected",
         subject->is_selected, "facts", facts, "channels", channels_tree(ledger, device),
         "workloads", workloads_tree(ledger, device), "live", live_device_tree(ledger, device));
     if (subject->kind == DEVICE_GPU && ledger->plan.mode != MODE_DEVICES) {
