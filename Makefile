@@ -21,7 +21,7 @@ COMPILE = $(CC) $(LANGUAGE) -fPIC -fvisibility=hidden -pthread -ffile-prefix-map
 	$(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(SANITIZER_FLAGS) $(CFLAGS) $(LDFLAGS)
 
-.PHONY: all clean lint format FORCE
+.PHONY: all clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/heatrun $(BUILD)/libheatrun.a $(BUILD)/$(SONAME) $(BUILD)/libheatrun-layer.so
@@ -58,7 +58,7 @@ $(PLACED_OBJECTS): $(BUILD)/places
 $(BUILD)/places: FORCE
 	@mkdir -p $(@D); echo '$(BINDIR) $(LIBDIR)' | cmp -s - $@ || echo '$(BINDIR) $(LIBDIR)' > $@
 
-include packaging/rules.mk bench/rules.mk
+include packaging/rules.mk tests/rules.mk bench/rules.mk
 
 clean:
 	$(RM) -r $(BUILD)

@@ -15,9 +15,12 @@ PKG_CONFIG = pkg-config
 PYTEST = pytest-3
 PYTHON = python3
 
-# CI adds -Werror.
+# CI sets WERROR to -Werror.
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
-	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings $(WERROR)
 
 # For example "address,undefined" or "thread".
 SANITIZE =
+
+TEST_JOBS = 10
+FUZZ_SECONDS = 60

@@ -13,12 +13,16 @@ PARTS: dict[str, Callable[[Bench], None]] = {**cpu.PARTS, **gpu.PARTS, **overhea
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"beginnings of: {', '.join(PARTS)} (default: all)")
+    parser.add_argument(
+        "parts", nargs="*", help=f"beginnings of: {', '.join(PARTS)} (default: all)"
+    )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--seconds", type=float, default=6, help="of each load")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    chosen = [part for name, part in PARTS.items() if name.startswith(tuple(arguments.parts or [""]))]
+    chosen = [
+        part for name, part in PARTS.items() if name.startswith(tuple(arguments.parts or [""]))
+    ]
     if not chosen:
         parser.error("no part has such a name")
     with tempfile.TemporaryDirectory(prefix="heatrun-bench-") as scratch:

@@ -55,7 +55,9 @@ class Bench:
 def output(command: Sequence[str], **variables: str) -> str:
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
     if done.returncode != 0:
-        raise RuntimeError(f"{' '.join(command)} exited {done.returncode}:\n{done.stdout}{done.stderr}")
+        raise RuntimeError(
+            f"{' '.join(command)} exited {done.returncode}:\n{done.stdout}{done.stderr}"
+        )
     return done.stdout
 
 
@@ -67,14 +69,15 @@ def verified_workload(folder: Path) -> Json:
     return workload
 
 
-def torch_command(peer: str, seconds: float) -> list[str] | None:
+def torch_command(peer: str, seconds: float) -> list[str]:
+    """Empty if the peer is not installed, as is clpeak's."""
     if not importlib.util.find_spec("torch"):
-        return None
+        return []
     return [sys.executable, str(Path(__file__).parent / "peers/torch_peer.py"), peer, str(seconds)]
 
 
-def clpeak_command(*tests: str) -> list[str] | None:
-    return ["clpeak", "-p", "0", "-d", "0", *tests] if shutil.which("clpeak") else None
+def clpeak_command(*tests: str) -> list[str]:
+    return ["clpeak", "-p", "0", "-d", "0", *tests] if shutil.which("clpeak") else []
 
 
 def clpeak_figures(text: str) -> list[float]:
@@ -107,13 +110,22 @@ def scaled(value: float, unit: str) -> str:
     return f"{value:.4g} {unit}"
 
 
-def show_ratio(title: str, own: float, peer: str, theirs: float, unit: str, least: float | None) -> None:
-    target = "" if least is None else f"needs {least}: {'met' if own / theirs >= least else 'MISSED'}"
+def show_ratio(
+    title: str, own: float, peer: str, theirs: float, unit: str, least: float | None
+) -> None:
+    target = (
+        "" if least is None else f"needs {least}: {'met' if own / theirs >= least else 'MISSED'}"
+    )
     versus = f"{peer} {scaled(theirs, unit)}"
-    print(f"{title:<30}{scaled(own, unit):>15}  {versus:<34}{own / theirs:6.3f}x  {target}", flush=True)
+    print(
+        f"{title:<30}{scaled(own, unit):>15}  {versus:<34}{own / theirs:6.3f}x  {target}",
+        flush=True,
+    )
 
 
-def show_bound(title: str, value: float, unit: str, least: float | None = None, most: float | None = None) -> None:
+def show_bound(
+    title: str, value: float, unit: str, least: float | None = None, most: float | None = None
+) -> None:
     target = ""
     if least is not None:
         target = f"needs {scaled(least, unit)}: {'met' if value >= least else 'MISSED'}"

@@ -6,7 +6,16 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from bench.common import Bench, Figures, output, show_absence, show_bound, show_ratio, torch_command, verified_workload
+from bench.common import (
+    Bench,
+    Figures,
+    output,
+    show_absence,
+    show_bound,
+    show_ratio,
+    torch_command,
+    verified_workload,
+)
 
 TESTED_MIB = 2048
 
@@ -21,10 +30,16 @@ def burn(bench: Bench, workload: str) -> Figures:
 
 def arithmetic(bench: Bench) -> None:
     def loop() -> Figures:
-        return {"loop": float(output([bench.peer("fma_loop"), str(bench.seconds)], OMP_PROC_BIND="true"))}
+        return {
+            "loop": float(
+                output([bench.peer("fma_loop"), str(bench.seconds)], OMP_PROC_BIND="true")
+            )
+        }
 
     def dgemm() -> Figures:
-        done = subprocess.run([bench.peer("dgemm"), str(bench.seconds)], capture_output=True, text=True)
+        done = subprocess.run(
+            [bench.peer("dgemm"), str(bench.seconds)], capture_output=True, text=True
+        )
         return {"dgemm": float(done.stdout)} if done.returncode == 0 else {}
 
     rates = bench.interleave(lambda: burn(bench, "fma"), loop, lambda: burn(bench, "mixed"), dgemm)
@@ -35,7 +50,12 @@ def arithmetic(bench: Bench) -> None:
         show_absence("cpu fma", "OpenBLAS is not installed")
     show_ratio("cpu mixed", rates["mixed"], "FMA loop", rates["loop"], "FLOP/s", 0.7)
     cores = len(os.sched_getaffinity(0))
-    show_bound("cpu mixed, RAM for each core", rates["mixed from RAM"] / cores, "B/s", least=4e9 if cores <= 2 else None)
+    show_bound(
+        "cpu mixed, RAM for each core",
+        rates["mixed from RAM"] / cores,
+        "B/s",
+        least=4e9 if cores <= 2 else None,
+    )
 
 
 def memory(bench: Bench) -> None:

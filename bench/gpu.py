@@ -8,15 +8,30 @@ import time
 from collections.abc import Callable
 
 from bench.common import (
-    Bench, Figures, Json, children_of, clpeak_command, clpeak_figures, cpu_seconds, output,
-    resident_bytes, show_absence, show_bound, show_ratio, torch_command, verified_workload,
+    Bench,
+    Figures,
+    Json,
+    children_of,
+    clpeak_command,
+    clpeak_figures,
+    cpu_seconds,
+    output,
+    resident_bytes,
+    show_absence,
+    show_bound,
+    show_ratio,
+    torch_command,
+    verified_workload,
 )
 
 REST_S = 3
 
 
-def first_gpu(bench: Bench) -> Json | None:
-    return next((d for d in bench.devices() if d["kind"] == "gpu" and "opencl_library" in d["facts"]), None)
+def first_gpu(bench: Bench) -> Json:
+    """Empty if there is none."""
+    return next(
+        (d for d in bench.devices() if d["kind"] == "gpu" and "opencl_library" in d["facts"]), {}
+    )
 
 
 def host_cost(run: subprocess.Popen[bytes], seconds: float) -> Figures:
@@ -32,21 +47,42 @@ def host_cost(run: subprocess.Popen[bytes], seconds: float) -> Figures:
         time.sleep(0.1)
     end_s = samples[-1][0] - 1
     steady = [sample for sample in samples if end_s - seconds / 2 <= sample[0] <= end_s]
-    return {"core": 100 * (steady[-1][1] - steady[0][1]) / (steady[-1][0] - steady[0][0]), "resident": steady[-1][2]}
+    return {
+        "core": 100 * (steady[-1][1] - steady[0][1]) / (steady[-1][0] - steady[0][0]),
+        "resident": steady[-1][2],
+    }
 
 
 def burn(bench: Bench, gpu: Json, workload: str) -> Figures:
     folder = bench.new_folder()
-    command = bench.burn_command(folder, "--cpu", "none", "--gpu", gpu["id"], "--gpu-workload", workload, "--interval", "100ms")
+    command = bench.burn_command(
+        folder,
+        "--cpu",
+        "none",
+        "--gpu",
+        gpu["id"],
+        "--gpu-workload",
+        workload,
+        "--interval",
+        "100ms",
+    )
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         figures = host_cost(run, bench.seconds)
     work = verified_workload(folder)
     figures |= {"rate": work["rate"], "tested": work.get("bytes_tested", 0)}
-    table = subprocess.run([bench.heatrun, "report", str(folder), "--format", "csv"], capture_output=True, text=True)
+    table = subprocess.run(
+        [bench.heatrun, "report", str(folder), "--format", "csv"], capture_output=True, text=True
+    )
     rows = [row for row in csv.DictReader(table.stdout.splitlines()) if row["phase"]]
     power, limit = f"{gpu['id']}.power [W]", f"{gpu['id']}.power-limit [W]"
-    at_limit = [row for row in rows if row.get(power) and row.get(limit) and float(row[power]) >= 0.99 * float(row[limit])]
-    figures["ramp"] = float(at_limit[0]["time_s"]) - float(rows[0]["time_s"]) if at_limit else float("inf")
+    at_limit = [
+        row
+        for row in rows
+        if row.get(power) and row.get(limit) and float(row[power]) >= 0.99 * float(row[limit])
+    ]
+    figures["ramp"] = (
+        float(at_limit[0]["time_s"]) - float(rows[0]["time_s"]) if at_limit else float("inf")
+    )
     return figures
 
 
@@ -56,7 +92,15 @@ def logged(gpu: Json, name: str, load: Callable[[], Figures]) -> Figures:
     time.sleep(REST_S)
     log = None
     if shutil.which("nvidia-smi"):
-        command = ["nvidia-smi", "-i", gpu["pci"], query, "--format=csv,noheader,nounits", "-lms", "100"]
+        command = [
+            "nvidia-smi",
+            "-i",
+            gpu["pci"],
+            query,
+            "--format=csv,noheader,nounits",
+            "-lms",
+            "100",
+        ]
         log = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
     try:
         figures = load()
@@ -71,10 +115,16 @@ def logged(gpu: Json, name: str, load: Callable[[], Figures]) -> Figures:
     return {f"{name} {key}": value for key, value in figures.items()}
 
 
-def show_host_cost(bench: Bench, gpu: Json, workload: str, figures: Figures, prefix: str = "") -> None:
-    floor = float(output([bench.peer("opencl_floor")], OCL_ICD_VENDORS=gpu["facts"]["opencl_library"]))
+def show_host_cost(
+    bench: Bench, gpu: Json, workload: str, figures: Figures, prefix: str = ""
+) -> None:
+    floor = float(
+        output([bench.peer("opencl_floor")], OCL_ICD_VENDORS=gpu["facts"]["opencl_library"])
+    )
     show_bound(f"gpu {workload}, host core", figures[f"{prefix}core"], "%", most=3)
-    show_bound(f"gpu {workload}, RAM over driver's", figures[f"{prefix}resident"] - floor, "B", most=300e6)
+    show_bound(
+        f"gpu {workload}, RAM over driver's", figures[f"{prefix}resident"] - floor, "B", most=300e6
+    )
 
 
 def heat(bench: Bench) -> None:
@@ -87,12 +137,21 @@ def heat(bench: Bench) -> None:
         lambda: logged(gpu, "mixed", lambda: burn(bench, gpu, "mixed")),
     )
     show_ratio("gpu tensor", got["tensor rate"], "cuBLAS bf16", got["cublas rate"], "FLOP/s", 1.15)
-    show_ratio("gpu tensor, power", got["tensor power"], "cuBLAS bf16", got["cublas power"], "W", 1.0)
+    show_ratio(
+        "gpu tensor, power", got["tensor power"], "cuBLAS bf16", got["cublas power"], "W", 1.0
+    )
     show_host_cost(bench, gpu, "tensor", got, "tensor ")
     show_ratio("gpu mixed", got["mixed rate"], "cuBLAS bf16", got["cublas rate"], "FLOP/s", None)
-    show_ratio("gpu mixed, power", got["mixed power"], "cuBLAS bf16", got["cublas power"], "W", None)
+    show_ratio(
+        "gpu mixed, power", got["mixed power"], "cuBLAS bf16", got["cublas power"], "W", None
+    )
     show_bound("gpu mixed, to 99 % of limit", got["mixed ramp"], "s", most=2)
-    show_bound("gpu mixed, memory over cuBLAS", got["mixed memory heat"] - got["cublas memory heat"], "°C", least=5)
+    show_bound(
+        "gpu mixed, memory over cuBLAS",
+        got["mixed memory heat"] - got["cublas memory heat"],
+        "°C",
+        least=5,
+    )
     show_host_cost(bench, gpu, "mixed", got, "mixed ")
 
 
@@ -107,7 +166,12 @@ def against_clpeak(bench: Bench, workload: str, test: str, unit: str, least: flo
     )
     show_ratio(f"gpu {workload}", got["rate"], "clpeak", got["peer"], unit, least)
     if got["tested"] and "free_memory_bytes" in gpu["facts"]:
-        show_bound("gpu memory, of free memory", 100 * got["tested"] / gpu["facts"]["free_memory_bytes"], "%", least=90)
+        show_bound(
+            "gpu memory, of free memory",
+            100 * got["tested"] / gpu["facts"]["free_memory_bytes"],
+            "%",
+            least=90,
+        )
     show_host_cost(bench, gpu, workload, got)
 
 

@@ -8,12 +8,28 @@ from pathlib import Path
 
 from bench import journal
 from bench.common import (
-    Bench, Figures, children_of, clpeak_command, clpeak_figures, cpu_seconds, output, show_absence, show_bound,
+    Bench,
+    Figures,
+    children_of,
+    clpeak_command,
+    clpeak_figures,
+    cpu_seconds,
+    output,
+    show_absence,
+    show_bound,
 )
 
 
 def monitoring(bench: Bench) -> None:
-    command = [bench.heatrun, "watch", "--plain", "--interval", "100ms", "--out", str(bench.new_folder())]
+    command = [
+        bench.heatrun,
+        "watch",
+        "--plain",
+        "--interval",
+        "100ms",
+        "--out",
+        str(bench.new_folder()),
+    ]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as watch:
         time.sleep(5)
         processes = [Path(f"/proc/{watch.pid}"), *children_of(watch.pid)]
@@ -26,7 +42,9 @@ def monitoring(bench: Bench) -> None:
 
 def layer(bench: Bench) -> None:
     peer = clpeak_command("--compute-sp", "--compute-dp", "--global-bandwidth")
-    libraries = [d["facts"]["opencl_library"] for d in bench.devices() if "opencl_library" in d["facts"]]
+    libraries = [
+        d["facts"]["opencl_library"] for d in bench.devices() if "opencl_library" in d["facts"]
+    ]
     if not peer or not libraries:
         return show_absence("layer", "needs an OpenCL device and clpeak")
 
@@ -52,7 +70,9 @@ def peak_bytes(command: list[str]) -> float:
     if not shutil.which("time"):
         subprocess.run(command, stdout=subprocess.DEVNULL)
         return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024.0
-    done = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    done = subprocess.run(
+        ["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
     return float(done.stderr.split()[-1]) * 1024
 
 
@@ -63,7 +83,9 @@ def long_journal(bench: Bench) -> None:
     quarter_s, _ = timed_report(bench, quarter, "html")
     whole_s, html_bytes = timed_report(bench, whole, "html")
     show_bound("72 h journal, on disk", (whole / "journal.jsonl").stat().st_size, "B", most=1e9)
-    show_bound("72 h report, memory", peak_bytes([bench.heatrun, "report", str(whole)]), "B", most=100e6)
+    show_bound(
+        "72 h report, memory", peak_bytes([bench.heatrun, "report", str(whole)]), "B", most=100e6
+    )
     show_bound("72 h report, time", whole_s, "s")
     show_bound("72 h report, against 4 x 18 h", whole_s / quarter_s / 4, "x", most=1.15)
     show_bound("72 h report.html", html_bytes, "B", most=2e6)

@@ -2,8 +2,9 @@
 #include "harness/report/text.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { TITLE_COLUMNS = 26 };
+enum { TITLE_COLUMNS = 26, LONGEST_ALIGNED_NAME = 48 };
 
 static void put_rail(FILE *stream, const json_t *rail, double seconds)
 {
@@ -15,7 +16,7 @@ static void put_rail(FILE *stream, const json_t *rail, double seconds)
         fprintf(stream, "  not measured: %s\n", text_in(rail, "reason"));
         return;
     }
-    fprintf(stream, "%9s%8s%8s%8s%11s%8s\n", figure_text(number_in(rail, "joules")).text,
+    fprintf(stream, "%9s%8s%8s%8s%10s%10s\n", figure_text(number_in(rail, "joules")).text,
             figure_text(number_in(rail, "mean_w")).text,
             figure_text(number_in(rail, "peak_w")).text,
             figure_text(number_in(rail, "idle_w")).text,
@@ -40,7 +41,7 @@ static void put_region(FILE *stream, const json_t *region)
     fprintf(stream, "%s: %.3f s", text_in(region, "name"), seconds);
     if (number_in(region, "calls") > 1)
         fprintf(stream, " in %.0f calls", number_in(region, "calls"));
-    fprintf(stream, "\n%*s%9s%8s%8s%8s%11s%8s\n", TITLE_COLUMNS, "", "joules", "mean W", "peak W",
+    fprintf(stream, "\n%*s%9s%8s%8s%8s%10s%10s\n", TITLE_COLUMNS, "", "joules", "mean W", "peak W",
             "idle W", "J > idle", "W > idle");
     FOR_EACH_ITEM (rail, json_object_get(region, "rails"))
         put_rail(stream, rail, seconds);
@@ -51,12 +52,16 @@ static void put_region(FILE *stream, const json_t *region)
 
 static void put_kernels(FILE *stream, const json_t *kernels)
 {
-    fprintf(stream, "\n%-*s%8s%10s%10s%10s%8s%8s\n", TITLE_COLUMNS, "kernel", "calls", "total",
+    int name_columns = TITLE_COLUMNS - 1;
+    FOR_EACH_ITEM (kernel, (json_t *)kernels)
+        name_columns = (int)fmax(
+            name_columns, fmin((double)strlen(text_in(kernel, "name")), LONGEST_ALIGNED_NAME));
+    fprintf(stream, "\n%-*s%8s%10s%10s%10s%8s%8s\n", name_columns, "kernel", "calls", "total",
             "first", "median", "joules", "watts");
     json_t *reasons = json_array();
     FOR_EACH_ITEM (kernel, (json_t *)kernels) {
         const char *reason = text_in(kernel, "reason");
-        fprintf(stream, "%-*s %7.0f%10s%10s%10s", TITLE_COLUMNS, text_in(kernel, "name"),
+        fprintf(stream, "%-*s %7.0f%10s%10s%10s", name_columns, text_in(kernel, "name"),
                 number_in(kernel, "calls"), duration_text(number_in(kernel, "seconds")).text,
                 duration_text(number_in(kernel, "first_s")).text,
                 duration_text(number_in(kernel, "median_s")).text);

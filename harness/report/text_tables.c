@@ -12,7 +12,7 @@ static bool is_shown(const json_t *device)
 {
     bool has_rail = false;
     FOR_EACH_ITEM (channel, json_object_get(device, "channels"))
-        has_rail |= text_is(text_in(channel, "role"), "power");
+        has_rail |= text_is(text_in(channel, "role"), "power") && has_figures(channel);
     return flag_in(device, "selected") || (has_rail && !text_is(text_in(device, "kind"), "gpu"));
 }
 

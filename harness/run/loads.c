@@ -73,6 +73,8 @@ void load_stop(struct supervisor *supervisor, int device, bool is_urgent)
         flush_pending(supervisor);
         run_record(supervisor->run, record_unload(run_time_s(supervisor->run), device));
     }
+    if (supervisor->machine->devices[device].kind == DEVICE_CPU)
+        readings_forget(supervisor, SOURCE_CPU_WORKER);
     load->state = LOAD_STOPPING;
     load->is_explained |= is_urgent;
     child_order(&load->child, ORDER_STOP, "");
@@ -134,7 +136,8 @@ static void take_message(struct supervisor *supervisor, int device, const struct
             end_with_fault(supervisor, device, body->fault.kind, body->fault.text);
         break;
     case MESSAGE_READINGS:
-        readings_take(supervisor, SOURCE_CPU_WORKER, &body->readings);
+        if (load->state == LOAD_BURNING)
+            readings_take(supervisor, SOURCE_CPU_WORKER, &body->readings);
         break;
     case MESSAGE_CORE_RATES:
         run_record(run, record_core_rates(run_time_s(run), device, &body->core_rates));

@@ -33,6 +33,14 @@ void readings_take(struct supervisor *supervisor, int source,
     }
 }
 
+void readings_forget(struct supervisor *supervisor, int source)
+{
+    const struct discovery *discovery = &supervisor->discovery;
+    for (int i = 0; i < discovery->offer_count; i++)
+        if (discovery->origins[i].source == source && discovery->offers[i].channel != NONE)
+            supervisor->channels[discovery->offers[i].channel].value = NAN;
+}
+
 static void note_fact(struct supervisor *supervisor, int device, enum fact fact,
                       const struct fact_value *value)
 {

@@ -67,6 +67,7 @@ void note_fault(struct supervisor *supervisor, int device, enum fault_kind kind,
 void readings_start(struct supervisor *supervisor);
 void readings_take(struct supervisor *supervisor, int source,
                    const struct readings_message *readings);
+void readings_forget(struct supervisor *supervisor, int source);
 void readings_take_fact(struct supervisor *supervisor, const struct fact_message *fact);
 void readings_listen(struct supervisor *supervisor, int source);
 /* NaN once it is stale. */

@@ -17,6 +17,7 @@ struct evidence {
      * integrated GPU those without CPU load. */
     struct index_set telling;
     bool is_own_load;
+    bool is_left_out; /* a CPU or GPU that the run does not load */
     bool is_integrated;
     bool shares_budget; /* an integrated GPU that was only ever loaded beside the CPU */
     bool is_on_battery;

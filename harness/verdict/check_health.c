@@ -131,7 +131,8 @@ static void judge_presence(const struct evidence *evidence, struct finding *find
             continue;
         /* Without power or clock some checks are skipped. Without temperature nothing guards it. */
         bool is_unguarded = roles[i] == ROLE_TEMPERATURE && !evidence->is_integrated &&
-                            evidence->plan->mode != MODE_LOG && !only_slept;
+                            evidence->plan->mode != MODE_LOG &&
+                            evidence->plan->mode != MODE_METER && !only_slept;
         struct finding *stands = conclude(finding,
                                           is_unguarded ? STATUS_WARN
                                           : present[0] ? STATUS_PASS
@@ -140,8 +141,7 @@ static void judge_presence(const struct evidence *evidence, struct finding *find
                                           channel_absence(ledger, channel));
         if (is_unguarded && fact_is_known(&ledger->machine.host, FACT_HYPERVISOR) &&
             evidence->device->kind == DEVICE_CPU)
-            advise(stands, "A virtual machine hides its sensors, so thermals cannot be checked "
-                           "here. Run on the host for those.");
+            advise(stands, "A virtual machine hides its sensors. Check thermals on the host.");
         else if (is_unguarded)
             advise(stands, evidence->device->kind == DEVICE_CPU
                                ? "Thermals cannot be checked. Load coretemp or k10temp; "
@@ -153,7 +153,7 @@ static void judge_presence(const struct evidence *evidence, struct finding *find
 
 void check_sensors(const struct evidence *evidence, struct finding *finding)
 {
-    if (evidence->device->kind == DEVICE_GPU && !evidence->device->is_selected)
+    if (evidence->is_left_out)
         return;
     if (fact_is_known(evidence->facts, FACT_SENSOR_PROBLEM))
         advise(

@@ -18,7 +18,7 @@ void check_temperature(const struct evidence *evidence, struct finding *finding)
                advice);
         return;
     }
-    if (evidence->device->kind == DEVICE_GPU && !evidence->device->is_selected)
+    if (evidence->is_left_out)
         return;
     int nearest = NONE;
     double least_margin_c = INFINITY;

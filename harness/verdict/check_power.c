@@ -113,9 +113,9 @@ void check_leaves_low_power(const struct evidence *evidence, struct finding *fin
     } else if (clock == POWER_HIGH || power >= POWER_RISEN ||
                (evidence->is_integrated && !isnan(load.clock_mhz))) {
         conclude(finding, STATUS_PASS, "under load: %s", load_text);
-        if (!isnan(ramp_time_s(ledger, evidence->index)))
-            TEXT_APPEND(finding->message, ", reached in %.1f s",
-                        ramp_time_s(ledger, evidence->index));
+        double ramp_s = ramp_time_s(ledger, evidence->index);
+        if (ramp_s > 0)
+            TEXT_APPEND(finding->message, ", reached in %.1f s", fmax(ramp_s, 0.1));
     } else {
         conclude(finding, evidence->is_own_load ? STATUS_INCONCLUSIVE : STATUS_SKIP,
                  "its readings prove nothing either way: %s", load_text);

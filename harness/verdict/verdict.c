@@ -96,6 +96,9 @@ static struct evidence gather(const struct ledger *ledger, int index)
     evidence.stats = &ledger->devices[index];
     evidence.idle = idle_phases(ledger);
     evidence.telling = evidence.load = load_phases(ledger, index);
+    evidence.is_left_out =
+        !evidence.device->is_selected && evidence.device->kind != DEVICE_BOARD &&
+        (evidence.device->kind == DEVICE_GPU || index_set_count(&evidence.load) == 0);
     evidence.is_integrated = fact_is_true(evidence.facts, FACT_INTEGRATED);
     evidence.shares_budget = evidence.is_integrated && !prefer_phases(&evidence, spares_the_cpu);
     prefer_phases(&evidence, is_arithmetic);

@@ -1,0 +1,46 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("tests.simulation")
+
+from tests.simulation.gpus import Nvidia
+from tests.simulation.machine import Machine
+
+PROJECT = Path(__file__).parent.parent
+RECORDING = PROJECT / "examples/h100"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", default="build", help="the folder that make has built into")
+    parser.addoption("--sanitizers", default="", help="those that it was built with")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--sanitizers"):
+        items[:] = [item for item in items if not item.get_closest_marker("unsanitized")]
+
+
+@pytest.fixture(scope="session")
+def build(request):
+    return PROJECT / request.config.getoption("--build")
+
+
+@pytest.fixture
+def machine(build):
+    """Without sensors or GPUs. Any user may enter it, and it lives in RAM as sysfs does."""
+    root = Path(tempfile.mkdtemp(prefix="heatrun-test-", dir="/dev/shm"))
+    root.chmod(0o755)
+    machine = Machine(root, build)
+    yield machine
+    try:
+        machine.power_off()
+    finally:
+        shutil.rmtree(root)
+
+
+@pytest.fixture
+def gpu(machine):
+    return machine.add_gpu(Nvidia())

@@ -1,0 +1,90 @@
+# Tests and linters. docs/development.md says what each target covers.
+.PHONY: test test-tools test-asan asan-tools test-tsan test-slurm soak fuzz run-fuzzers lint format
+
+TESTS = $(BUILD)/tests
+UNITS := $(patsubst tests/unit/%.c,$(TESTS)/unit/%,$(wildcard tests/unit/*.c))
+FAKE_BASE = $(call objects,core/sysfs.c core/text.c core/clock.c core/numbers.c)
+CPU_KERNEL_SOURCES := tests/programs/cpu_kernels.c $(wildcard core/*.c kernels/cpu/*.c) \
+	$(filter-out %/worker.c,$(wildcard stress/cpu/*.c))
+# Most tests wait on simulated hardware, so they run several to a core.
+RUN_PYTEST = $(PYTEST) -n $(TEST_JOBS) --build=$(BUILD) --sanitizers=$(SANITIZE)
+
+test: test-tools
+	@for unit in $(UNITS); do ASAN_OPTIONS=detect_leaks=0 $$unit || exit; done
+	$(RUN_PYTEST) $(TEST)
+
+test-asan: ASAN_TARGET = test
+asan-tools: ASAN_TARGET = test-tools
+test-asan asan-tools:
+	$(MAKE) $(ASAN_TARGET) BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS='-O1 -g'
+
+test-tsan:
+	$(MAKE) test BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g' TEST='-m threads'
+
+test-slurm: all
+	$(PYTEST) --build=$(BUILD) tests/slurm.py
+
+soak: all
+	$(PYTEST) --build=$(BUILD) -s tests/soak.py
+
+test-tools: all $(UNITS) $(addprefix $(TESTS)/,libnvidia-ml.so.1 libfake-opencl.so libsaboteur.so \
+	opencl_client guest cpu_kernels diagnostics meter_kernel)
+
+$(TESTS)/libnvidia-ml.so.1: tests/fakes/nvml.c tests/fakes/state.c
+$(TESTS)/libfake-opencl.so: $(wildcard tests/fakes/opencl*) tests/fakes/state.c
+$(TESTS)/libsaboteur.so: tests/fakes/saboteur.c
+$(addprefix $(TESTS)/,libnvidia-ml.so.1 libfake-opencl.so libsaboteur.so): $(FAKE_BASE)
+	@mkdir -p $(@D)
+	$(COMPILE) -fvisibility=default -shared -Wl,-Bsymbolic -o $@ $(filter %.c %.o,$^) -lm
+
+# An archive, so that a unit test may stand in for one of its objects.
+$(TESTS)/internals.a: $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(RM) $@ && $(AR) rcs $@ $^
+
+$(TESTS)/unit/%: tests/unit/%.c $(TESTS)/internals.a
+	@mkdir -p $(@D)
+	$(COMPILE) -o $@ $^ -lcmocka $(LIBRARY_LIBS)
+
+$(TESTS)/guest: tests/programs/guest.c $(BUILD)/libheatrun.a
+	@mkdir -p $(@D)
+	$(COMPILE) -o $@ $^ $(LIBRARY_LIBS)
+
+$(TESTS)/%: tests/programs/%.c $(TESTS)/internals.a
+	$(COMPILE) -o $@ $^ $(LIBRARY_LIBS)
+
+$(TESTS)/%: examples/%.c $(BUILD)/libheatrun.a
+	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS) -o $@ $^ $(LIBRARY_LIBS)
+
+$(TESTS)/cpu_kernels-aarch64: $(CPU_KERNEL_SOURCES) $(wildcard core/*.h kernels/cpu/*.h stress/cpu/*.h)
+	@mkdir -p $(@D)
+	aarch64-linux-gnu-gcc $(LANGUAGE) $(WARNINGS) -O2 -static -pthread -o $@ $(CPU_KERNEL_SOURCES) -lm
+
+fuzz:
+	$(MAKE) run-fuzzers BUILD=$(BUILD)/fuzz CC=clang SANITIZE=fuzzer-no-link,address,undefined \
+		CFLAGS='-O1 -g'
+
+$(TESTS)/fuzz/%: tests/fuzz/%.c $(TESTS)/internals.a
+	@mkdir -p $(@D)
+	$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LIBRARY_LIBS)
+
+run-fuzzers: $(patsubst tests/%.c,$(TESTS)/%,$(wildcard tests/fuzz/*.c))
+	$(PYTHON) -m tests.fuzz $(TESTS)/fuzz $(FUZZ_SECONDS)
+
+C_FILES = $(filter-out $(BUILD)/%,$(wildcard */*.[ch] */*/*.[ch]))
+SHELL_FILES = bootstrap .ci/run $(addprefix packaging/,make-deb make-kit burn-in.sbatch heatrun.bash)
+
+lint: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(C_FILES)
+	black --quiet --check --diff bench tests
+	mypy
+	shellcheck $(SHELL_FILES)
+
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
+	clang-tidy --quiet $< -- $(LANGUAGE) $(PLACES) 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+format:
+	clang-format -i $(C_FILES)
+	black --quiet bench tests
