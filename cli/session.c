@@ -49,7 +49,8 @@ heatrun_run *session_start(heatrun_mode mode, const struct invocation *invocatio
 {
     heatrun_error error;
     catch_signals(mode);
-    heatrun_run *run = current_run = heatrun_start(mode, invocation->options, &error);
+    heatrun_run *run = heatrun_start(mode, invocation->options, &error);
+    current_run = run;
     if (!run)
         complain("%s", error.message);
     else if (caught_signal)

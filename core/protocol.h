@@ -8,7 +8,7 @@
 
 #define WORKER_FLAG "--heatrun-worker"
 /* The worker may be another build's executable, and the structs below may differ there. */
-#define WORKER_PROTOCOL "protocol-" HEATRUN_VERSION
+#define WORKER_PROTOCOL ("protocol-" HEATRUN_VERSION)
 
 enum { WORKER_FD = 3, OWNER_SIZE = 24, READINGS_PER_MESSAGE = 128 };
 

@@ -15,12 +15,11 @@ const struct _cl_icd_dispatch *driver;
 struct call {
     struct enqueued command;
     cl_event event;
-    bool blocks;
 };
 
 static struct call begin(enum span_kind kind, const char *name, size_t bytes, cl_bool blocks)
 {
-    return (struct call){{kind, name, (double)bytes, clock_now_s()}, NULL, blocks};
+    return (struct call){{kind, name, (double)bytes, clock_now_s(), blocks}, NULL};
 }
 
 static cl_int end(const struct call *call, cl_command_queue queue, cl_event *event, cl_int status)
@@ -30,7 +29,7 @@ static cl_int end(const struct call *call, cl_command_queue queue, cl_event *eve
     if (event)
         driver->clRetainEvent(*event = call->event);
     queue_track(queue, call->event, &call->command);
-    if (call->blocks)
+    if (call->command.blocks)
         queues_collect(queue);
     return status;
 }

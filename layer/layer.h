@@ -28,10 +28,11 @@ struct enqueued {
     const char *name;
     double bytes;
     double before_s; /* the host's time before the call */
+    bool blocks;
 };
 
 /* Takes over one reference to the event. */
-void queue_track(cl_command_queue handle, cl_event event, const struct enqueued *command);
+void queue_track(cl_command_queue handle, cl_event event, const struct enqueued *enqueued);
 /* Whether the last command is unfinished, so that a wait for it can be timed by both clocks. */
 bool queue_is_busy(cl_command_queue handle);
 /* `waited_on` has just been drained by a wait that blocked, or is NULL. */

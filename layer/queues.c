@@ -205,7 +205,8 @@ void queue_track(cl_command_queue handle, cl_event event, const struct enqueued 
         queue->last_event = event;
         bool is_stale = STAILQ_FIRST(&queue->pending) != command &&
                         command->after_s - queue->collected_s > collect_after_s;
-        if (++queue->tracked >= COLLECT_AFTER_COMMANDS || is_stale)
+        /* A blocking call collects for itself, and times the wait. */
+        if (!enqueued->blocks && (++queue->tracked >= COLLECT_AFTER_COMMANDS || is_stale))
             collect(queue, NAN);
     }
     pthread_mutex_unlock(&lock);

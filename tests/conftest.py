@@ -1,4 +1,3 @@
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -31,14 +30,17 @@ def build(request):
 @pytest.fixture
 def machine(build):
     """Without sensors or GPUs. Any user may enter it, and it lives in RAM as sysfs does."""
-    root = Path(tempfile.mkdtemp(prefix="heatrun-test-", dir="/dev/shm"))
-    root.chmod(0o755)
-    machine = Machine(root, build)
-    yield machine
-    try:
-        machine.power_off()
-    finally:
-        shutil.rmtree(root)
+    with tempfile.TemporaryDirectory(prefix="heatrun-test-", dir="/dev/shm") as memory:
+        Path(memory).chmod(0o755)
+        # Under another name, because umockdev takes every path in /dev for a device.
+        root = Path(tempfile.gettempdir(), Path(memory).name)
+        root.symlink_to(memory)
+        machine = Machine(root, build)
+        yield machine
+        try:
+            machine.power_off()
+        finally:
+            root.unlink()
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from tests.conftest import RECORDING
 from tests.simulation.gpus import Nvidia
 from tests.simulation.terminal import Terminal
 
-BRAILLE, COLOUR = "[\u2801-\u28ff]", r"\x1b\[(\d+;)*3\d"
+BRAILLE, COLOUR = "[\u2801-\u28ff]", r"\x1b\[(\d+;)*3[0-8]"
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """The real kernels: on this CPU, on PoCL, under Oclgrind and qemu, and on an emulated matrix unit."""
 
-import glob
 import json
 import os
 import platform
@@ -133,9 +132,7 @@ def test_a_consistently_wrong_device_fails(machine, name):
 @pytest.mark.parametrize("workload", ["fma", "fp64", "mixed", "memory", "pcie"])
 def test_the_portable_kernels_are_clean_under_oclgrind(machine, workload):
     log = machine.root / "oclgrind.log"
-    machine.environment["OCL_ICD_VENDORS"] = glob.glob(
-        "/usr/lib/**/liboclgrind-rt-icd.so", recursive=True
-    )[0]
+    machine.environment["OCL_ICD_VENDORS"] = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
     machine.environment |= {
         "OCLGRIND_LOG": str(log),
         "OCLGRIND_DATA_RACES": "1",

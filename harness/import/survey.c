@@ -92,6 +92,20 @@ bool log_clock_advance(struct log_clock *clock, const struct survey *survey,
     return true;
 }
 
+static void take_fixed_value(struct subject *subject, const struct column *column, double value)
+{
+    struct facts *facts = &subject->facts;
+    if (column->use == COLUMN_INDEX)
+        subject->index = value;
+    /* Of the link's two maxima, the lower allows for the slot. */
+    if (column->use == COLUMN_NUMBER_FACT && subject->rows == 1)
+        fact_set_number(facts, column->fact, fmin(value, fact_number(facts, column->fact)));
+    if (column->use == COLUMN_ROW_REMAP && value > 0 &&
+        !text_is(fact_text(facts, FACT_ROW_REMAP), "failed"))
+        fact_set_text(facts, FACT_ROW_REMAP,
+                      text_ends(column->name, "pending") ? "pending" : "failed");
+}
+
 static bool take_row(struct subject *subject, const struct table *table, heatrun_error *error)
 {
     double temperature_c = NAN, margin_c = NAN;
@@ -110,16 +124,7 @@ static bool take_row(struct subject *subject, const struct table *table, heatrun
         if (isnan(value))
             continue;
         subject->has_reading[i] = true;
-        if (column->use == COLUMN_INDEX)
-            subject->index = value;
-        /* Of the link's two maxima, the lower allows for the slot. */
-        if (column->use == COLUMN_NUMBER_FACT && subject->rows == 1)
-            fact_set_number(&subject->facts, column->fact,
-                            fmin(value, fact_number(&subject->facts, column->fact)));
-        if (column->use == COLUMN_ROW_REMAP && value > 0 &&
-            !text_is(fact_text(&subject->facts, FACT_ROW_REMAP), "failed"))
-            fact_set_text(&subject->facts, FACT_ROW_REMAP,
-                          text_ends(column->name, "pending") ? "pending" : "failed");
+        take_fixed_value(subject, column, value);
         if (column->use == COLUMN_MARGIN)
             margin_c = value;
         if (column->use == COLUMN_CHANNEL && column->role == ROLE_TEMPERATURE)

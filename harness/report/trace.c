@@ -71,11 +71,13 @@ static void put_wait(struct trace *trace, const char *state, int device, int thr
                      const json_t *span, size_t from, size_t to)
 {
     json_int_t id = trace->event_count;
-    if (!(number_at(span, to) >= number_at(span, from)))
+    /* Rounding, or a driver's coarse stamps, can put the end a little before the start. */
+    const double edges_s[] = {number_at(span, from),
+                              fmax(number_at(span, from), number_at(span, to))};
+    if (isnan(edges_s[0]))
         return;
     for (int edge = 0; edge < 2; edge++)
-        put_event(trace, edge == 0 ? "b" : "e", state, process_of(device),
-                  number_at(span, edge == 0 ? from : to),
+        put_event(trace, edge == 0 ? "b" : "e", state, process_of(device), edges_s[edge],
                   json_pack("{si ss s{sI} s{sO sO}}", "tid", thread, "cat", state, "id2", "local",
                             id, "args", "command", json_array_get(span, SPAN_NAME), "queue",
                             json_array_get(span, SPAN_QUEUE)));

@@ -16,12 +16,6 @@ static int compare_owners(const void *left, const void *right)
                : (int)(strlen(a) - strlen(b));
 }
 
-static bool is_narrowed_by(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && !text_is(value, "all");
-}
-
 /* A GPU that a scheduler or a container has kept from us is neither missing nor broken. */
 static bool is_outside_job(const struct discovery *discovery, const struct sighting *gpu)
 {
@@ -47,7 +41,7 @@ static bool is_outside_job(const struct discovery *discovery, const struct sight
                                                           : "ROCR_VISIBLE_DEVICES";
     const char *given = getenv(variable);
     /* If the job was given GPUs and none works, that is a driver problem. */
-    if (is_narrowed_by(variable))
+    if (given && !text_is(given, "all"))
         return are_others_offered || !given[0] || text_is(given, "-1") ||
                text_is(given, "NoDevFiles");
     if (vendor == VENDOR_AMD && is_in_container && are_others_offered)

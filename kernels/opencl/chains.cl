@@ -54,11 +54,11 @@ __kernel void burn(BURN_PARAMETERS)
         }
 
         words digest = 0;
-        EACH_CHAIN digest = FOLD(digest, TO_WORDS(x[chain]));
+        EACH_CHAIN digest = FOLD(words, digest, TO_WORDS(x[chain]));
         digests.all = digest;
         uint folded = 0;
         for (uint lane = 0; lane < WIDTH; lane++)
-            folded = FOLD(folded, digests.each[lane]);
+            folded = FOLD(uint, folded, digests.each[lane]);
         total += mix32(folded);
         problem = (problem + 1) % PROBLEMS;
     }

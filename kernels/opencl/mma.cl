@@ -48,7 +48,7 @@ __kernel void burn(BURN_PARAMETERS)
         }
 
         uint digest = 0;
-        EACH(i, A_TILES) EACH(j, B_TILES) EACH(sum, SUMS) digest = FOLD(digest, as_uint(d[i][j][sum]));
+        EACH(i, A_TILES) EACH(j, B_TILES) EACH(sum, SUMS) digest = FOLD(uint, digest, as_uint(d[i][j][sum]));
         total += mix32(digest);
     }
     results[get_global_id(0)] = total ^ STREAM_WRONG_BITS;

@@ -24,7 +24,7 @@
 #define CLEAR_SUM(name) "mov.b32 sum_" #name ", 0;\n"
 #define FOLD_SUM(name)                                                                             \
     asm volatile("mov.b32 %0, sum_" #name ";" : "=r"(bits));                                       \
-    digest = FOLD(digest, bits);
+    digest = FOLD(uint, digest, bits);
 
 /* Unswizzled blocks of 8 rows by 16 bytes: 128 bytes apart in depth, 256 in rows or columns. */
 ulong describe_matrix(uint local_address)

@@ -102,7 +102,7 @@ void paint_findings(struct area *area, const heatrun_node *root, const heatrun_n
 {
     enum { MAX_FINDINGS = 8 };
     static const char *const statuses[] = {"fail", "inconclusive", "warn", NULL};
-    const heatrun_node *shown[MAX_FINDINGS];
+    const heatrun_node *shown[MAX_FINDINGS] = {NULL};
     int count = 0, room = area->rows / 8 < MAX_FINDINGS ? area->rows / 8 + 1 : MAX_FINDINGS;
     for (const char *const *status = statuses; *status; status++)
         FOR_EACH_NODE (check, heatrun_child(root, "checks"))

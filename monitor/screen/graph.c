@@ -123,10 +123,19 @@ static void paint_cell(struct area plot, int row, int column, unsigned dots, int
                                                        : "~");
 }
 
-static void paint_line(struct area plot, const struct graph *graph, const struct scale *scale)
+/* Sets the dots that lead from the previous height to this one. A missing height is -1. */
+static void join_dots(unsigned char cells[MAX_ROWS], int side, int previous, int dot)
 {
     static const unsigned char dot_bits[DOTS_ACROSS][DOTS_DOWN] = {{0x01, 0x02, 0x04, 0x40},
                                                                    {0x08, 0x10, 0x20, 0x80}};
+    int top = previous >= 0 && previous < dot ? previous + 1 : dot;
+    int bottom = previous > dot ? previous - 1 : dot;
+    for (int y = top; dot >= 0 && y <= bottom; y++)
+        cells[y / DOTS_DOWN] |= dot_bits[side][y % DOTS_DOWN];
+}
+
+static void paint_line(struct area plot, const struct graph *graph, const struct scale *scale)
+{
     int previous = -1;
     for (int column = 0; column < plot.columns; column++) {
         unsigned char cells[MAX_ROWS] = {0};
@@ -134,9 +143,7 @@ static void paint_line(struct area plot, const struct graph *graph, const struct
             double share =
                 share_at(graph, scale, column * DOTS_ACROSS + side, plot.columns * DOTS_ACROSS);
             int dot = isnan(share) ? -1 : dot_row(share, plot.rows);
-            int from = previous < 0 || previous == dot ? dot : previous + (dot > previous ? 1 : -1);
-            for (int y = from < dot ? from : dot; dot >= 0 && y <= (from < dot ? dot : from); y++)
-                cells[y / DOTS_DOWN] |= dot_bits[side][y % DOTS_DOWN];
+            join_dots(cells, side, previous, dot);
             previous = dot;
         }
         for (int row = 0; row < plot.rows; row++)

@@ -87,11 +87,12 @@ void paint_overview(struct area area, const heatrun_node *root)
         return;
     }
     struct area band = area;
+    int rows = area.rows;
     FOR_EACH_NODE (device, heatrun_child(root, "devices")) {
         if (!is_shown(device))
             continue;
         if (placed % across == 0)
-            band = take_top(&area, area.rows / (down - placed / across));
+            band = take_top(&area, (rows + placed / across) / down);
         paint_panel(column_of(band, placed++ % across, across), root, device);
     }
 }

@@ -105,8 +105,9 @@ static size_t widen(const char *text, wchar_t wide[MAX_TEXT])
 
 static int put(struct area area, int row, int column, int ink, const wchar_t *wide, size_t count)
 {
-    int end = column, fitting = 0;
-    while ((size_t)fitting < count && end + wcwidth(wide[fitting]) <= area.columns)
+    int end = column;
+    size_t fitting = 0;
+    while (fitting < count && end + wcwidth(wide[fitting]) <= area.columns)
         end += wcwidth(wide[fitting++]);
     if (row < 0 || row >= area.rows || column < 0 || fitting == 0)
         return end;
@@ -114,14 +115,14 @@ static int put(struct area area, int row, int column, int ink, const wchar_t *wi
     if ((ink & INK_COLOURS) == INK_QUIET && !(uses_colour && COLORS >= 256))
         style |= A_DIM;
     attr_set(style, (short)(uses_colour ? ink & INK_COLOURS : 0), NULL);
-    mvaddnwstr(area.top + row, area.left + column, wide, fitting);
+    mvaddnwstr(area.top + row, area.left + column, wide, (int)fitting);
     return end;
 }
 
 int paint(struct area area, int row, int column, int ink, const char *format, ...)
 {
     char text[MAX_TEXT];
-    wchar_t wide[MAX_TEXT];
+    wchar_t wide[MAX_TEXT] = L"";
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
@@ -132,7 +133,7 @@ int paint(struct area area, int row, int column, int ink, const char *format, ..
 int paint_right(struct area area, int row, int ink, const char *format, ...)
 {
     char text[MAX_TEXT];
-    wchar_t wide[MAX_TEXT];
+    wchar_t wide[MAX_TEXT] = L"";
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
@@ -145,7 +146,7 @@ int paint_right(struct area area, int row, int ink, const char *format, ...)
 
 int paint_paragraph(struct area area, int ink, const char *text)
 {
-    wchar_t wide[MAX_TEXT];
+    wchar_t wide[MAX_TEXT] = L"";
     widen(text, wide);
     int row = 0, column = 0;
     for (const wchar_t *word = wide; *word; word += wcsspn(word, L" ")) {

@@ -71,7 +71,7 @@ static void describe_coolers(struct probe *probe)
             probe_add_file(probe, (struct sensor){ROLE_COOLER, .label = type},
                            path_of("%s/cur_state", cooler.name).text, 1);
         else if (brakes->count < MAX_COOLERS)
-            TEXT_COPY(brakes->names[brakes->count++], cooler.name);
+            text_format(brakes->names[brakes->count++], sizeof *brakes->names, "%s", cooler.name);
     }
     brakes->handle =
         brakes->count == 0

@@ -98,7 +98,7 @@ uint64_t digests_verify(struct gpu_load *load, const struct gpu_batch *batch,
                         struct mismatch *first)
 {
     const struct digests *digests = load->state;
-    uint32_t problems = digests->plan.problems, expected[MAX_PROBLEMS];
+    uint32_t problems = digests->plan.problems, expected[MAX_PROBLEMS] = {0};
     uint32_t shift = batch->nonce * (uint32_t)digests->group_size;
     for (uint32_t i = 0; i < problems; i++)
         expected[i] = batch->nonce + sum_of_rounds(digests, (i + shift) % problems, batch->rounds);

@@ -25,7 +25,7 @@ static bool open_link(struct gpu_load *load)
         return gpu_fail(gpu, "out of host memory");
     /* Large enough to hide the pauses between commands; a slow link still returns it in a second.
      */
-    double vectors = fmin(0x1p26, gpu_usable_bytes(gpu) / 4) / SWEEP_VECTOR_BYTES;
+    double vectors = fmin(0x1p27, gpu_usable_bytes(gpu) / 4) / SWEEP_VECTOR_BYTES;
     test->sweeper.region_vectors = (size_t)exp2(floor(log2(fmax(vectors, 4096))));
     return sweep_open(load, &test->sweeper, "the transferred data") &&
            (test->outbound = gpu_buffer(gpu, transfer_bytes(test), NULL)) &&

@@ -11,6 +11,7 @@
 enum { POLLS_PER_BATCH = 12, BATCHES_PER_REVIEW = 8 };
 
 static const double report_period_s = 0.1;
+static const double unwatched_share = 0.75;
 
 struct feeder {
     struct gpu_load load;
@@ -19,7 +20,7 @@ struct feeder {
     bool must_flip;
     double finished_s; /* when the last batch did */
     double counted_s;  /* how far the tallies cover the host's time */
-    double reported_s;
+    double reported_s, last_batch_s;
     double review_s, review_rounds;
     struct tally tally;
 };
@@ -49,6 +50,9 @@ static bool finish_oldest(struct feeder *feeder)
 {
     struct gpu_batch *batch = &feeder->load.batches[feeder->finished++ % QUEUE_DEPTH];
     struct batch_outcome outcome;
+    /* Each look at an event costs the host a wake-up, and the early ones would be in vain. */
+    clock_sleep_until_s(fmax(batch->queued_s, feeder->finished_s) +
+                        unwatched_share * fmin(feeder->last_batch_s, pace_batch_s(feeder->shape)));
     if (!batch_finish(&feeder->load, batch, pace_batch_s(feeder->shape) / POLLS_PER_BATCH,
                       &outcome))
         return false;
@@ -72,6 +76,7 @@ static bool finish_oldest(struct feeder *feeder)
         tally->timed_device_s += device_s;
     }
     feeder->finished_s = feeder->counted_s = now_s;
+    feeder->last_batch_s = batch_s;
     if (now_s - feeder->reported_s >= report_period_s || outcome.errors > 0)
         report(feeder);
     pace_rest(feeder->shape, batch_s);

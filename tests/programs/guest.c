@@ -50,7 +50,7 @@ static void *take_snapshots(void *run)
     return NULL;
 }
 
-static heatrun_run *start(const char *worker)
+static heatrun_run *start(heatrun_mode mode, const char *worker)
 {
     const char *const settings[][2] = {{"worker", worker},  {"cpu", "none"},
                                        {"idle", "0.5"},     {"load", "1.5"},
@@ -60,15 +60,27 @@ static heatrun_run *start(const char *worker)
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         EXPECT(heatrun_options_set(options, settings[i][0], settings[i][1], NULL));
     EXPECT(!heatrun_options_set(options, "load", "soon", &error) && strstr(error.message, "soon"));
-    heatrun_run *run = heatrun_start(HEATRUN_BURN, options, &error);
+    heatrun_run *run = heatrun_start(mode, options, &error);
     heatrun_options_free(options);
     EXPECT(run != NULL);
     return run;
 }
 
+static void list_devices(const char *worker)
+{
+    heatrun_run *run = start(HEATRUN_DEVICES, worker);
+    take_snapshots(run);
+    heatrun_report *report = heatrun_snapshot(run, NULL);
+    const heatrun_node *gpu =
+        heatrun_item(heatrun_child(heatrun_report_root(report), "devices"), 1);
+    EXPECT(gpu && strcmp(heatrun_text(gpu, "id"), "gpu0") == 0);
+    heatrun_report_free(report);
+    heatrun_free(run);
+}
+
 static void burn(const char *worker)
 {
-    heatrun_run *run = start(worker);
+    heatrun_run *run = start(HEATRUN_BURN, worker);
     pthread_t onlooker;
     pthread_create(&onlooker, NULL, take_snapshots, run);
     while (heatrun_wait(run, 0) != HEATRUN_FINISHED)
@@ -92,6 +104,8 @@ int main(int argc, char **argv)
     struct sigaction before[CLASSIC_SIGNALS], after;
     for (int number = 1; number < CLASSIC_SIGNALS; number++)
         sigaction(number, NULL, &before[number]);
+    list_devices(argv[1]);
+    /* Only now: umockdev keeps a socket for jansson's one read of /dev/urandom. */
     int descriptors = count_descriptors(), status;
 
     burn(argv[1]);

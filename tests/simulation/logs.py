@@ -21,7 +21,11 @@ LOAD = IDLE | {
     "utilization.gpu [%]": "100 %",
     "clocks_event_reasons.active": "0x0000000000000004",
 }
-STUCK = IDLE | {"power.draw [W]": "31.00 W", "utilization.gpu [%]": "100 %"}
+STUCK = IDLE | {
+    "temperature.gpu": "39",
+    "power.draw [W]": "31.00 W",
+    "utilization.gpu [%]": "100 %",
+}
 
 
 def nvidia_rows(*loads, idle=IDLE):

@@ -1,6 +1,7 @@
 """A simulated computer, on which the real heatrun runs: a sysfs tree for umockdev, and the state of
 the fake drivers. A thread keeps both in step with the load."""
 
+import contextlib
 import json
 import os
 import signal
@@ -12,6 +13,7 @@ from tests.simulation.cpu import Cpu
 from tests.simulation.process import Process, wait_until
 
 SHORT_RUN = {"--idle": "0.8", "--load": "3.2", "--cooldown": "0.5", "--interval": "100ms"}
+STEP_S = 0.05
 PASSED_ON = ("PATH", "HOME", "TMPDIR", "POCL_CACHE_DIR")
 
 
@@ -33,10 +35,11 @@ class Machine:
         self.physics.start()
 
     def make_environment(self):
-        log = f"log_path={self.root}/sanitizer:handle_segv=0"
+        # Relative, because umockdev cannot serve a sanitizer that is still starting.
+        log = "log_path=sanitizer:handle_segv=0"
         return {name: os.environ[name] for name in PASSED_ON if name in os.environ} | {
             "LANG": "C.UTF-8",
-            "UMOCKDEV_DIR": str(self.root),
+            "UMOCKDEV_DIR": str(self.root.resolve()),
             "LD_PRELOAD": "libumockdev-preload.so.0",
             "LD_LIBRARY_PATH": str(self.root / "lib"),
             "FAKE_GPUS": str(self.root / "gpus"),
@@ -129,8 +132,9 @@ class Machine:
                         self.written[path] = value
 
     def follow_load(self):
+        """Steps halfway between heatrun's readings, so that a counter gives a steady rate."""
         before_s = time.monotonic()
-        while not self.is_off.wait(0.04):
+        while not self.is_off.wait(STEP_S - (time.monotonic() + STEP_S / 2) % STEP_S):
             now_s = time.monotonic()
             self.step(now_s - before_s)
             before_s = now_s
@@ -211,6 +215,7 @@ class Machine:
         self.is_off.set()
         self.physics.join()
         for pid in self.leftovers():
-            os.kill(pid, signal.SIGKILL)
-        reports = [log.read_text() for log in self.root.glob("sanitizer.*")]
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        reports = [log.read_text() for log in self.root.glob("work/sanitizer.*")]
         assert not reports, reports[0]
