@@ -1,3 +1,4 @@
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def build(request):
 
 
 @pytest.fixture
-def machine(build):
+def machine(build, request):
     """Without sensors or GPUs. Any user may enter it, and it lives in RAM as sysfs does."""
     with tempfile.TemporaryDirectory(prefix="heatrun-test-", dir="/dev/shm") as memory:
         Path(memory).chmod(0o755)
@@ -36,6 +37,10 @@ def machine(build):
         root = Path(tempfile.gettempdir(), Path(memory).name)
         root.symlink_to(memory)
         machine = Machine(root, build)
+        if request.config.getoption("--sanitizers") == "thread":
+            # Before umockdev, whose fclose would otherwise pass TSan by.
+            runtime = subprocess.check_output(["cc", "-print-file-name=libtsan.so"], text=True)
+            machine.environment["LD_PRELOAD"] = f"{runtime.strip()} libumockdev-preload.so.0"
         yield machine
         try:
             machine.power_off()

@@ -66,6 +66,7 @@ def test_a_damaged_line_ends_the_journal_there(machine):
     "change, cause",
     [
         (lambda header: header | {"format": 2}, "format 2"),
+        (lambda header: header | {"channels": []}, "no channels"),
         (lambda header: header | {"channels": header["channels"][:1] * 9000}, "8192 channels"),
         (lambda header: header | {"devices": header["devices"][:1] * 70}, "66 devices"),
         (lambda header: header | {"version": "9" * (5 << 20)}, "past the limit of 4194304 bytes"),

@@ -233,7 +233,7 @@ bool header_decode(const json_t *header, struct machine *machine, struct plan *p
     FOR_EACH_ITEM (channel, channels)
         if (!decode_channel(channel, machine))
             return fail(error, "its header has a damaged channel");
-    return (machine->device_count > 0 && decode_plan(json_object_get(header, "plan"), plan)) ||
-           fail(error, "its header has no devices, a damaged plan or more than %d phases",
+    return (machine->channel_count > 0 && decode_plan(json_object_get(header, "plan"), plan)) ||
+           fail(error, "its header has no channels, a damaged plan or more than %d phases",
                 MAX_PHASES);
 }

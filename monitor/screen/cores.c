@@ -36,12 +36,12 @@ static int list_cores(const heatrun_node *cpu, struct core cores[MAX_CPUS])
 static void paint_cell(struct area cell, const struct core *core)
 {
     int column = paint(cell, 0, 0, INK_QUIET, "%3d ", core->number);
-    column = paint(cell, 0, column, INK_GOOD, "%s%3s%% ", level_glyph(core->busy_percent / 100),
+    column = paint(cell, 0, column, INK_GOOD, "%s%4s%% ", level_glyph(core->busy_percent / 100),
                    number_words(round(core->busy_percent)).text);
     if (!isnan(core->clock_mhz))
         paint(cell, 0, column, INK_CLOCK, "%4.0f", core->clock_mhz);
     if (!isnan(core->temperature_c))
-        paint(cell, 0, column + 5, INK_HEAT, "%.0f°C", core->temperature_c);
+        paint(cell, 0, column + 4, INK_HEAT, "%4.0f°", core->temperature_c);
 }
 
 static void paint_bars(struct area area, const struct core *cores, int count, int across,

@@ -3,6 +3,7 @@
 #include "monitor/screen/pages.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { WIDE_COLUMNS = 140, MAX_GAUGES = 7 };
 
@@ -81,6 +82,24 @@ static void paint_throughput(struct area area, const heatrun_node *root, const h
     paint_graph(area, &graph);
 }
 
+/* A channel without a label has no sensor behind it. */
+static bool is_missing(const heatrun_node *channel)
+{
+    return !text_of(channel, "label")[0];
+}
+
+static void paint_missing_sensors(struct area *area, const heatrun_node *device)
+{
+    char reasons[400] = "";
+    FOR_EACH_NODE (channel, heatrun_child(device, "channels")) {
+        size_t used = strlen(reasons);
+        if (is_missing(channel))
+            snprintf(reasons + used, sizeof reasons - used, "%s%s: %s", used ? "; " : "",
+                     text_of(channel, "name"), text_of(channel, "reason"));
+    }
+    take_top(area, paint_paragraph(*area, INK_QUIET, reasons));
+}
+
 /* A NULL gauge stands for throughput. */
 static int list_gauges(const heatrun_node *root, const heatrun_node *device, int most,
                        const heatrun_node *gauges[MAX_GAUGES])
@@ -90,7 +109,7 @@ static int list_gauges(const heatrun_node *root, const heatrun_node *device, int
     int count = 0;
     for (int i = 0; i < MAX_GAUGES && count < most; i++) {
         gauges[count] = names[i] ? channel_named(device, names[i]) : NULL;
-        count += names[i] ? gauges[count] != NULL
+        count += names[i] ? !is_missing(gauges[count])
                           : has_text(root, "mode", "run") && heatrun_flag(device, "selected");
     }
     return count;
@@ -111,6 +130,7 @@ void paint_panel(struct area area, const heatrun_node *root, const heatrun_node 
 {
     const heatrun_node *gauges[MAX_GAUGES];
     paint_title(take_top(&area, 1), device);
+    paint_missing_sensors(&area, device);
     paint_cores(&area, device, area.rows / 5);
     paint_gauges(area, root, device, gauges,
                  list_gauges(root, device, area.columns >= WIDE_COLUMNS ? 4 : 3, gauges));
@@ -123,6 +143,7 @@ void paint_device_page(struct area area, const heatrun_node *root, const heatrun
     if (heatrun_text(facts, "driver"))
         paint(take_top(&area, 1), 0, 0, INK_QUIET, "%s %s driver %s %s", text_of(device, "pci"),
               glyph(GLYPH_DOT), text_of(facts, "driver"), text_of(facts, "driver_version"));
+    paint_missing_sensors(&area, device);
     paint_cores(&area, device, area.rows / 2);
     int count = list_gauges(root, device, area.rows >= 12 ? 6 : 3, gauges),
         upper = count < 3 ? count : 3;
