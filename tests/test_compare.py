@@ -67,6 +67,7 @@ def test_a_machine_unlike_its_peers_stands_out(machine, fleet):
     assert "older gpu3 0000:04:00.0: vbios is 95.02" in text
 
 
+@pytest.mark.threads
 def test_nothing_is_dropped(machine, fleet):
     machine.write("work/garbled/report.json", "{")
     whole = (machine.root / "journal.jsonl").read_text()

@@ -1,11 +1,15 @@
+#include "core/allowance.h"
+#include "core/c_locale.h"
+#include "core/thread.h"
 #include "harness/fleet/fleet.h"
 #include "harness/report/prose.h"
 #include "harness/report/report.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
-enum { MAX_REPORT_BYTES = 128 << 20 };
+enum { MAX_REPORT_BYTES = 128 << 20, MAX_HELPERS = 7 };
 
 /* A report may come from any machine, so its texts are cleaned like any other input. */
 static json_t *clean(const json_t *value)
@@ -121,7 +125,7 @@ static json_t *load_report(const char *path, heatrun_error *error)
     return NULL;
 }
 
-json_t *brief_read(const char *folder)
+static json_t *brief_read(const char *folder)
 {
     heatrun_error problem = {""};
     struct path path =
@@ -137,4 +141,43 @@ json_t *brief_read(const char *folder)
     json_decref(report);
     heatrun_report_free(replayed);
     return brief;
+}
+
+struct reading_list {
+    const char *const *folders;
+    size_t count;
+    json_t *briefs;
+    atomic_size_t next;
+    pthread_mutex_t lock;
+};
+
+static void *read_briefs(void *argument)
+{
+    IN_C_LOCALE;
+    struct reading_list *list = argument;
+    for (size_t i; (i = list->next++) < list->count;) {
+        json_t *brief = brief_read(list->folders[i]);
+        pthread_mutex_lock(&list->lock);
+        json_array_set_new(list->briefs, i, brief);
+        pthread_mutex_unlock(&list->lock);
+    }
+    return NULL;
+}
+
+/* Parsing is nearly all of a comparison's time, so it is shared among the CPUs. */
+json_t *briefs_read(const char *const *folders, size_t count)
+{
+    struct reading_list list = {folders, count, json_array(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list.briefs, json_object());
+    struct index_set cpus = allowed_cpus();
+    pthread_t helpers[MAX_HELPERS];
+    int started = 0;
+    while (started < MAX_HELPERS && started + 1 < index_set_count(&cpus) &&
+           thread_start(&helpers[started], read_briefs, &list) == 0)
+        started++;
+    read_briefs(&list);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    return list.briefs;
 }

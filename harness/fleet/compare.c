@@ -124,14 +124,12 @@ heatrun_report *heatrun_compare(const char *const *folders, size_t folder_count,
         fail(error, "there is no run to compare");
         return NULL;
     }
-    struct fleet fleet = {json_array(), json_array(), STATUS_PASS};
+    struct fleet fleet = {briefs_read(folders, folder_count), json_array(), STATUS_PASS};
     bool are_readable = true, has_strict_warning = false;
-    for (size_t i = 0; i < folder_count; i++) {
-        json_t *run = brief_read(folders[i]);
+    FOR_EACH_ITEM (run, fleet.runs) {
         pass_on_findings(&fleet, run);
         are_readable &= !text_in(run, "problem")[0];
         has_strict_warning |= number_in(run, "exit_status") == 1;
-        json_array_append_new(fleet.runs, run);
     }
     int missing = note_missing_hosts(&fleet, expected_hosts);
     size_t own_findings = json_array_size(fleet.checks);

@@ -13,7 +13,7 @@ struct fleet {
 };
 
 /* brief.c. The brief of an unreadable run has only a folder and a problem. */
-json_t *brief_read(const char *folder);
+json_t *briefs_read(const char *const *folders, size_t count);
 
 /* compare.c. `run` and `device` may be NULL. */
 PRINTF_LIKE(7)

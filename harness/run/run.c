@@ -3,20 +3,17 @@
 
 #include "core/c_locale.h"
 #include "core/clock.h"
+#include "core/thread.h"
 #include "harness/ledger/meter.h"
 #include "harness/plan/planner.h"
 #include "harness/report/report.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
-
-/* The supervisor keeps a plan's worth of tables on its stack, whatever the host's default is. */
-enum { STACK_BYTES = 8 << 20 };
 
 const char *heatrun_version(void)
 {
@@ -88,18 +85,9 @@ static void *serve(void *argument)
     return NULL;
 }
 
-/* With every signal blocked, so that the host's handlers never run on it. */
 static bool start_thread(struct heatrun_run *run, heatrun_error *error)
 {
-    sigset_t all, previous;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    int status = pthread_create(&run->thread, &attributes, serve, run);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    pthread_attr_destroy(&attributes);
+    int status = thread_start(&run->thread, serve, run);
     return status == 0 || fail(error, "cannot start a thread: %s", strerror(status));
 }
 
