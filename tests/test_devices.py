@@ -89,3 +89,11 @@ def test_an_arm_board(machine):
     assert result.channel("cpu", "throttle")["value"] == 2
     assert result.channel("gpu0", "temperature")["value"] == 43
     assert result.channel("gpu0", "clock")["value"] == 300
+
+
+def test_a_raspberry_pi_with_a_weak_supply(machine):
+    machine.write("sys/devices/platform/soc/soc:firmware/get_throttled", "50005")
+    machine.add_hwmon("sys/devices/virtual/hwmon/hwmon1", "rpi_volt")
+    machine.write("sys/devices/virtual/hwmon/hwmon1/in0_lcrit_alarm", 1)
+    assert "undervoltage" in machine.command("devices").out
+    assert machine.devices().channel("cpu", "throttle")["value"] == 64

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.conftest import PROJECT
+from tests.conftest import PROJECT, RECORDING
 from tests.simulation.machine import SHORT_RUN
 from tests.simulation.process import find
 
@@ -98,3 +98,13 @@ def test_the_manual_page_and_the_completion_know_every_option(machine):
             _heatrun {machine.heatrun}; echo "${{COMPREPLY[@]}}" """
         assert options and shell(script, cwd=PROJECT).split() == options
         assert [option for option in options if option not in manual] == []
+
+
+def test_the_page_of_checks_has_every_check_and_threshold(machine):
+    page = (PROJECT / "docs/checks.md").read_text()
+    machine.write("work/log.csv", "utilization.gpu\n0")
+    thresholds = machine.command("report", "log.csv", "--json").report["plan"]["thresholds"]
+    documented = re.findall(r"^\| `([\w-]+)` \| ([\d.]+)", page, re.MULTILINE)
+    assert {key: float(value) for key, value in documented} == thresholds
+    for check in machine.command("report", RECORDING, "--json").report["checks"]:
+        assert f"| `{check['id']}` |" in page
