@@ -30,6 +30,8 @@ def with_decimal_commas(rows):
 LOG_VARIANTS = {name: change(CLEAN) for name, change in SAVED_ANYHOW.items()} | {
     "no units": as_text(without_units(ROWS)),
     "semicolons and decimal commas": as_text(with_decimal_commas(ROWS), ";"),
+    "spaces for underscores": CLEAN.replace("_", " "),
+    "total row": CLEAN + "Total, 1, -" + ", 9999" * 8 + "\n",
     "tabs": as_text(ROWS, "\t"),
     "quoted": as_text([[f'"{cell}"' for cell in row] for row in with_decimal_commas(ROWS)], ","),
     "title row": "Burn-in of rack 4,,,\n" + CLEAN,
@@ -127,6 +129,7 @@ gpu-min-power = 12.5 W
 hotspot-gap = 20
 """
 PROFILE_VARIANTS = SAVED_ANYHOW | {
+    "no-break spaces": lambda text: text.replace(" ", "\u00a0"),
     "indented": lambda text: text.replace("\n", "\n\t "),
     "commented": lambda text: text.replace("\n", "  # why\n"),
     "quoted": lambda text: re.sub(r"= (.*)", r'= "\1"', text),

@@ -101,8 +101,9 @@ struct column column_named(const char *heading)
     char copy[64];
     TEXT_SET(copy, "%.*s", (int)strcspn(heading, "[("), heading); /* without the unit */
     char *name = text_trim(copy);
+    bool is_of_s_tui = strchr(name, ':'); /* whose sensors have spaces in their names */
     for (char *letter = name; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+        *letter = (char)(*letter == ' ' && !is_of_s_tui ? '_' : tolower((unsigned char)*letter));
     struct column column = {0};
     for (int i = 0; i < COUNT_OF(meanings) && column.use == COLUMN_UNUSED; i++)
         if (fnmatch(meanings[i].pattern, name, FNM_EXTMATCH) == 0)

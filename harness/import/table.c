@@ -1,6 +1,7 @@
 #include "harness/import/table.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <string.h>
 
 enum { HEADER_WITHIN_LINES = 100 };
@@ -125,6 +126,15 @@ static bool is_header_like(const struct table *table)
     return count_known_names(table) > 0;
 }
 
+/* A spreadsheet's "Total" or "Average", which stands where the time should. */
+static bool is_summary(const struct table *table)
+{
+    for (int i = 0; i < table->column_count; i++)
+        if (table->columns[i].use == COLUMN_TIME && isalpha((unsigned char)table->cells[i][0]))
+            return !strpbrk(table->cells[i], "0123456789");
+    return false;
+}
+
 bool table_next_row(struct table *table, heatrun_error *error)
 {
     struct line_reader *lines = &table->lines;
@@ -157,7 +167,7 @@ bool table_next_row(struct table *table, heatrun_error *error)
                         "between the cells",
                         lines->number, table->cell_count, table->column_count);
         /* A logger that was killed and started again leaves a short row in the middle. */
-        if (table->cell_count == table->column_count)
+        if (table->cell_count == table->column_count && !is_summary(table))
             return true;
     }
     is_within_limits(table, error);

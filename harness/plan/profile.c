@@ -95,6 +95,8 @@ static char *next_line(char *out, int size, void *argument)
     bool is_utf16 = lines_are_utf16(lines);
     char *line = lines_text(lines);
     line[strcspn(line, "#")] = '\0';
+    for (char *space; (space = strstr(line, "\u00a0"));) /* as pasted from a web page */
+        space[0] = space[1] = ' ';
     line = text_trim(line);
     if (line[0] == ';')
         line[0] = '\0';
