@@ -13,7 +13,7 @@ SCREEN_LIBS = $(shell $(PKG_CONFIG) --libs ncursesw)
 SONAME = libheatrun.so.$(SOVERSION)
 
 DEFINES = -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -DHEATRUN_VERSION='"$(VERSION)"'
-PLACES = -DHEATRUN_BINDIR='"$(BINDIR)"' -DHEATRUN_LIBDIR='"$(LIBDIR)"'
+PLACES = -DHEATRUN_BINDIR='"$(BINDIR)"' -DHEATRUN_LAYERDIR='"$(LAYERDIR)"'
 SANITIZER_FLAGS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 # Results are compared bit for bit, so the compiler must not fuse what the source keeps apart.
 LANGUAGE = -std=c11 -ffp-contract=off $(DEFINES) -I. -Iinclude
@@ -56,7 +56,7 @@ PLACED_OBJECTS := $(call objects,harness/run/worker_entry.c harness/run/layer_pi
 $(PLACED_OBJECTS): OWN_FLAGS = $(PLACES)
 $(PLACED_OBJECTS): $(BUILD)/places
 $(BUILD)/places: FORCE
-	@mkdir -p $(@D); echo '$(BINDIR) $(LIBDIR)' | cmp -s - $@ || echo '$(BINDIR) $(LIBDIR)' > $@
+	@mkdir -p $(@D); echo '$(BINDIR) $(LAYERDIR)' | cmp -s - $@ || echo '$(BINDIR) $(LAYERDIR)' > $@
 
 include packaging/rules.mk tests/rules.mk bench/rules.mk
 

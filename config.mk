@@ -5,6 +5,7 @@ SOVERSION = 0
 PREFIX = /usr/local
 BINDIR = $(PREFIX)/bin
 LIBDIR = $(PREFIX)/lib
+LAYERDIR = $(PREFIX)/lib/heatrun
 INCLUDEDIR = $(PREFIX)/include
 DATADIR = $(PREFIX)/share
 

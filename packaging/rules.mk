@@ -3,8 +3,8 @@
 
 INSTALLED = $(BINDIR)/heatrun $(INCLUDEDIR)/heatrun.h $(DATADIR)/man/man1/heatrun.1 \
 	$(DATADIR)/bash-completion/completions/heatrun \
-	$(addprefix $(LIBDIR)/,libheatrun.a libheatrun.so $(SONAME) pkgconfig/heatrun.pc \
-		heatrun/libheatrun-layer.so) \
+	$(addprefix $(LIBDIR)/,libheatrun.a libheatrun.so $(SONAME) pkgconfig/heatrun.pc) \
+	$(LAYERDIR)/libheatrun-layer.so \
 	$(addprefix $(DATADIR)/heatrun/,$(notdir $(SHARED_FILES)))
 SHARED_FILES = $(wildcard profiles/*.ini) packaging/burn-in.sbatch
 
@@ -13,7 +13,7 @@ install: all
 	install -Dm644 include/heatrun.h "$(DESTDIR)$(INCLUDEDIR)/heatrun.h"
 	install -Dm644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/libheatrun.a $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libheatrun.so"
-	install -Dm644 -t "$(DESTDIR)$(LIBDIR)/heatrun" $(BUILD)/libheatrun-layer.so
+	install -Dm644 -t "$(DESTDIR)$(LAYERDIR)" $(BUILD)/libheatrun-layer.so
 	sed -e 's|@VERSION@|$(VERSION)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
 		-e 's|@LIBS@|$(LIBRARY_LIBS)|' packaging/heatrun.pc.in > $(BUILD)/heatrun.pc
 	install -Dm644 -t "$(DESTDIR)$(LIBDIR)/pkgconfig" $(BUILD)/heatrun.pc
@@ -23,7 +23,7 @@ install: all
 
 uninstall:
 	$(RM) $(foreach file,$(INSTALLED),"$(DESTDIR)$(file)")
-	-rmdir "$(DESTDIR)$(LIBDIR)/heatrun" "$(DESTDIR)$(DATADIR)/heatrun"
+	-rmdir "$(DESTDIR)$(LAYERDIR)" "$(DESTDIR)$(DATADIR)/heatrun"
 
 # In a tree of its own, since the package's paths are compiled in.
 deb:

@@ -59,7 +59,7 @@ def test_ctrl_c_restores_the_terminal_and_reports(machine, gpu, open_terminal):
     terminal.shows("cut short", "exit 1", "terminal restored")
 
 
-@pytest.mark.parametrize("option, variables", [("--ascii", {}), ("--force", {"LANG": "C"})])
+@pytest.mark.parametrize("option, variables", [("--ascii", {}), ("--force", {"LC_ALL": "C"})])
 def test_ascii_without_colour(machine, open_terminal, option, variables):
     machine.add_gpu(Nvidia("Evil\x1b[31m\x1b[2J Card"))
     terminal = open_terminal(80, 24)

@@ -21,7 +21,7 @@ static struct path find_layer(const char *chosen)
     struct path found = path_resolved(folder.text, LAYER_NAME);
     if (!found.text[0])
         found = path_resolved(folder.text, "../lib/heatrun/" LAYER_NAME);
-    return found.text[0] ? found : path_resolved(HEATRUN_LIBDIR "/heatrun", LAYER_NAME);
+    return found.text[0] ? found : path_resolved(HEATRUN_LAYERDIR, LAYER_NAME);
 }
 
 bool layer_pipe_open(struct layer_pipe *pipe, const char *library, heatrun_error *error)

@@ -13,9 +13,12 @@ enum {
     LEAST_STATE_COLUMNS = 20
 };
 
-static bool is_shown(const heatrun_node *device)
+/* opencl0's heat shows on the CPU's sensors. */
+static bool is_shown(const heatrun_node *root, const heatrun_node *device)
 {
-    return heatrun_flag(device, "selected") || has_text(device, "kind", "cpu");
+    const heatrun_node *second = heatrun_item(heatrun_child(root, "devices"), 1);
+    return heatrun_flag(device, "selected") ||
+           (has_text(device, "kind", "cpu") && has_text(second, "kind", "opencl"));
 }
 
 static void paint_row(struct area line, const heatrun_node *root, const heatrun_node *device,
@@ -57,7 +60,7 @@ static void paint_table(struct area *area, const heatrun_node *root)
         paint(heading, 0, ID_COLUMNS + i * (FIGURE_COLUMNS + spark_columns), INK_QUIET, "%s",
               titles[i]);
     FOR_EACH_NODE (device, heatrun_child(root, "devices"))
-        if (is_shown(device))
+        if (is_shown(root, device))
             paint_row(take_top(area, 1), root, device, spark_columns);
 }
 
@@ -66,7 +69,7 @@ static const heatrun_node *hottest_device(const heatrun_node *root)
     const heatrun_node *hottest = heatrun_item(heatrun_child(root, "devices"), 0);
     FOR_EACH_NODE (device, heatrun_child(root, "devices")) {
         double peak_c = heatrun_number(channel_named(device, "temperature"), "peak");
-        if (is_shown(device) &&
+        if (is_shown(root, device) &&
             peak_c > fmax(heatrun_number(channel_named(hottest, "temperature"), "peak"), 0))
             hottest = device;
     }
@@ -77,7 +80,7 @@ void paint_overview(struct area area, const heatrun_node *root)
 {
     int count = 0, placed = 0;
     FOR_EACH_NODE (device, heatrun_child(root, "devices"))
-        count += is_shown(device);
+        count += is_shown(root, device);
     int across = count * LEAST_PANEL_ROWS > area.rows && area.columns >= 2 * PANEL_COLUMNS ? 2 : 1;
     int down = (count + across - 1) / across;
     if (down == 0 || down * LEAST_PANEL_ROWS > area.rows) {
@@ -89,7 +92,7 @@ void paint_overview(struct area area, const heatrun_node *root)
     struct area band = area;
     int rows = area.rows;
     FOR_EACH_NODE (device, heatrun_child(root, "devices")) {
-        if (!is_shown(device))
+        if (!is_shown(root, device))
             continue;
         if (placed % across == 0)
             band = take_top(&area, (rows + placed / across) / down);

@@ -21,7 +21,12 @@ class Terminal:
         settings = [
             f"{name}={value}" for name, value in (self.machine.environment | variables).items()
         ]
-        command = shlex.join(map(str, ["env", *settings, self.machine.heatrun, *arguments]))
+        command = shlex.join(
+            map(
+                str,
+                ["env", "-i", "TERM=screen-256color", *settings, self.machine.heatrun, *arguments],
+            )
+        )
         check = '[ "$(stty -g)" = "$modes" ] && echo terminal restored'
         self.machine.write(
             "script", f'trap : INT; modes=$(stty -g); {command}; echo "exit $?"; {check}'
