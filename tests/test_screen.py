@@ -7,6 +7,7 @@ import pytest
 from bench import journal
 from tests.conftest import RECORDING
 from tests.simulation.gpus import Nvidia
+from tests.simulation.process import wait_until
 from tests.simulation.terminal import Terminal
 
 BRAILLE, COLOUR = "[\u2801-\u28ff]", r"\x1b\[(\d+;)*3[0-8]"
@@ -43,9 +44,8 @@ def test_a_run_through_keys_resize_and_quit(machine, open_terminal, count, size,
     terminal.shows("Keys", "idle baseline")
     terminal.press("o")
     terminal.resize(*other_size)
-    screen = terminal.shows(*names, "315", "so far")
-    terminal.press("o")
-    assert "quit" in terminal.shows(*names, "quit").splitlines()[other_size[1] - 1]
+    wait_until(lambda: "quit" in terminal.text().splitlines()[other_size[1] - 1], pause_s=0.1)
+    terminal.shows(*names, "315", "so far")
     terminal.press("q")
     terminal.shows("exit 3", "terminal restored")
 

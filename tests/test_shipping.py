@@ -76,7 +76,7 @@ def check_kit(machine, source):
     shell(f"make -s kit; tar -xzf build/*.tar.gz -C {machine.root}", cwd=source)
     (tarball,), (kit,) = source.glob("build/*.tar.gz"), machine.root.glob("heatrun-*")
     assert tarball.stat().st_size < 3e6 and re.search(r"glibc 2\.\d+", (kit / "README").read_text())
-    outside = re.findall(r"(lib\w+)\.so\S* => /(?!dev/shm)", shell(f"ldd {kit}/bin/heatrun"))
+    outside = re.findall(r"(lib\w+)\.so\S* => (?!.*/heatrun/)", shell(f"ldd {kit}/bin/heatrun"))
     assert set(outside) <= {"libc", "libm", "libdl", "libpthread"}
     assert len(list(kit.glob("licences/*"))) >= len(list(kit.glob("lib/heatrun/*.so.*")))
     assert_does_the_main_job(machine, kit / "bin/heatrun")
