@@ -28,7 +28,7 @@ soak: all
 	$(PYTEST) --build=$(BUILD) -s tests/soak.py
 
 test-tools: all $(UNITS) $(addprefix $(TESTS)/,libnvidia-ml.so.1 libfake-opencl.so libsaboteur.so \
-	opencl_client guest cpu_kernels diagnostics meter_kernel)
+	libown-masks.so opencl_client guest cpu_kernels diagnostics meter_kernel)
 
 $(TESTS)/libnvidia-ml.so.1: tests/fakes/nvml.c tests/fakes/state.c
 $(TESTS)/libfake-opencl.so: $(wildcard tests/fakes/opencl*) tests/fakes/state.c
@@ -36,6 +36,10 @@ $(TESTS)/libsaboteur.so: tests/fakes/saboteur.c
 $(addprefix $(TESTS)/,libnvidia-ml.so.1 libfake-opencl.so libsaboteur.so): $(FAKE_BASE)
 	@mkdir -p $(@D)
 	$(COMPILE) -fvisibility=default -shared -Wl,-Bsymbolic -o $@ $(filter %.c %.o,$^) -lm
+
+$(TESTS)/libown-masks.so: tests/fakes/own_masks.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) -fPIC -shared -o $@ $<
 
 # An archive, so that a unit test may stand in for one of its objects.
 $(TESTS)/internals.a: $(LIBRARY_OBJECTS)

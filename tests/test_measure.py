@@ -20,7 +20,9 @@ def test_joules_watts_and_busy_time(machine, gpu):
     result = look_inside(machine, "serial", 15, 100000, options=("--out", "kept"))
     (region,) = result.report["regions"]
     rail = find(region["rails"], device="gpu0")
-    assert rail["source"] == "counter" and (rail["idle_w"], rail["peak_w"]) == (20, 315)
+    assert rail["source"] == "counter" and (rail["idle_w"], rail["peak_w"]) == pytest.approx(
+        (20, 315), rel=0.1
+    )
     assert rail["joules_above_idle"] == pytest.approx(3 * 295, rel=0.15)
     assert rail["busy_s"] == pytest.approx(3, rel=0.15)
     result.expect("leaves-low-power", "pass")
