@@ -16,9 +16,9 @@ PKG_CONFIG = pkg-config
 PYTEST = pytest-3
 PYTHON = python3
 
-# CI sets WERROR to -Werror.
+# CI sets WERROR to -Werror. Tables leave their zero fields out.
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
-	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings $(WERROR)
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers $(WERROR)
 
 # For example "address,undefined" or "thread".
 SANITIZE =

@@ -1,9 +1,9 @@
 """Whole runs on simulated machines, healthy and with the faults that are known from the field."""
 
-import os
 
 import pytest
 
+from tests.simulation.cpu import FIRST_CPU
 from tests.simulation.gpus import (
     AMD,
     NVIDIA,
@@ -17,7 +17,6 @@ from tests.simulation.gpus import (
 )
 from tests.simulation.process import wait_until
 
-FIRST_CPU = str(min(os.sched_getaffinity(0)))
 
 HEALTHY = {
     "radeon": Radeon,

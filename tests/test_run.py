@@ -6,10 +6,9 @@ import re
 
 import pytest
 
+from tests.simulation.cpu import FIRST_CPU
 from tests.simulation.gpus import Nvidia
 from tests.simulation.process import find
-
-FIRST_CPU = str(min(os.sched_getaffinity(0)))
 
 
 @pytest.mark.threads

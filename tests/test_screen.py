@@ -87,7 +87,7 @@ def test_watch_names_a_slow_sensor_and_records(machine, open_terminal):
     terminal.press("s")
     terminal.shows("every 200 ms")
     terminal.press("q")
-    terminal.shows("more slowly than they are sampled", "exit 0")
+    assert "INCONCLUSIVE" not in terminal.shows("more slowly than they are sampled", "exit 0")
     assert machine.command("report", "seen", "--json").channel("cpu", "temperature")["idle"] == 38
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import PROJECT
+from tests.simulation.cpu import FIRST_CPU
 
 BRIEF = ("--idle", "0", "--cooldown", "0", "--load", "0.4", "--memory-limit", "16M")
-FIRST_CPU = str(min(os.sched_getaffinity(0)))
 
 
 def kernel_results(*command):

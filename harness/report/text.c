@@ -81,7 +81,9 @@ bool write_text(const heatrun_report *report, FILE *stream, heatrun_error *error
         put_verdict(stream, root);
         put_changes(stream, root);
     } else {
-        put_verdict(stream, root);
+        /* Watching an idle machine is no test that could be inconclusive. */
+        if (!text_is(mode, "watch") || !text_is(text_in(root, "verdict"), "inconclusive"))
+            put_verdict(stream, root);
         put_run_tables(stream, root);
     }
     put_findings(stream, root);

@@ -4,6 +4,7 @@ import os
 
 from tests.simulation.gpus import Part, scaled
 
+FIRST_CPU = str(min(os.sched_getaffinity(0)))
 RAPL = "sys/class/powercap/intel-rapl:0"
 
 
