@@ -56,8 +56,9 @@ void session_follow(heatrun_run *run, const struct invocation *invocation);
 heatrun_report *session_finish(heatrun_run *run, int *status);
 /* The signal that stopped the run, or 0. */
 int session_signal(void);
-/* Writes and frees the report, and says where the run is kept. Returns the exit status. */
-int deliver(heatrun_report *report, const char *format, FILE *stream);
+/* Writes the report in the chosen format, frees it, and says where the run is kept. Returns the
+ * exit status, with --strict applied. */
+int deliver(heatrun_report *report, const struct invocation *invocation, FILE *stream);
 
 /* progress.c: plain lines on stderr. */
 void print_limits(const heatrun_node *root);

@@ -8,10 +8,7 @@ static int compare_runs(struct invocation *invocation)
                                              invocation->own[OPTION_EXPECT_HOSTS], &error);
     if (!report)
         return complain("%s", error.message);
-    bool is_strict_warning =
-        invocation->own[OPTION_STRICT] && heatrun_report_verdict(report) == HEATRUN_WARN;
-    int status = deliver(report, invocation->own[OPTION_JSON] ? "json" : "text", stdout);
-    return status == 0 && is_strict_warning ? 1 : status;
+    return deliver(report, invocation, stdout);
 }
 
 static const struct option_help options[] = {

@@ -8,7 +8,7 @@ static int list_devices(struct invocation *invocation)
     heatrun_report *report = run ? session_finish(run, &status) : NULL;
     if (!report)
         return status;
-    deliver(report, invocation->own[OPTION_JSON] ? "json" : "text", stdout);
+    deliver(report, invocation, stdout);
     return ferror(stdout) ? EXIT_USAGE : 0;
 }
 

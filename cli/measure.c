@@ -103,7 +103,7 @@ static int measure(struct invocation *invocation)
                : session_signal() ? die_by(session_signal())
                                   : status;
     }
-    deliver(report, invocation->own[OPTION_JSON] ? "json" : "text", stderr);
+    deliver(report, invocation, stderr);
     return WIFSIGNALED(wait_status) ? die_by(WTERMSIG(wait_status)) : WEXITSTATUS(wait_status);
 }
 

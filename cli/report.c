@@ -8,11 +8,7 @@ static int report_recording(struct invocation *invocation)
     heatrun_report *report = heatrun_report_open(invocation->operands[0], &error);
     if (!report)
         return complain("%s", error.message);
-    const char *format = invocation->own[OPTION_JSON] ? "json" : invocation->own[OPTION_FORMAT];
-    bool is_strict_warning =
-        invocation->own[OPTION_STRICT] && heatrun_report_verdict(report) == HEATRUN_WARN;
-    int status = deliver(report, format ? format : "text", stdout);
-    return status == 0 && is_strict_warning ? 1 : status;
+    return deliver(report, invocation, stdout);
 }
 
 static const struct option_help options[] = {

@@ -9,8 +9,7 @@ static int run_and_judge(struct invocation *invocation)
         return status;
     session_follow(run, invocation);
     heatrun_report *report = session_finish(run, &status);
-    return report ? deliver(report, invocation->own[OPTION_JSON] ? "json" : "text", stdout)
-                  : status;
+    return report ? deliver(report, invocation, stdout) : status;
 }
 
 static const struct option_help options[] = {

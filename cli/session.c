@@ -139,16 +139,22 @@ heatrun_report *session_finish(heatrun_run *run, int *status)
     return report;
 }
 
-int deliver(heatrun_report *report, const char *format, FILE *stream)
+int deliver(heatrun_report *report, const struct invocation *invocation, FILE *stream)
 {
+    const char *format = invocation->own[OPTION_JSON] ? "json" : invocation->own[OPTION_FORMAT];
+
     heatrun_error error;
     const heatrun_node *live = heatrun_child(heatrun_report_root(report), "live");
     int status = heatrun_report_exit_status(report);
-    if (!heatrun_report_write(report, format, stream, &error)) {
+    if (!heatrun_report_write(report, format ? format : "text", stream, &error)) {
         complain("%s", error.message);
         /* A verdict that nobody received must not pass, and one that failed must stay a failure. */
         status = !ferror(stream) ? EXIT_USAGE : status == 0 ? EXIT_INCONCLUSIVE : status;
     }
+    if (status == 0 && invocation->own[OPTION_STRICT] &&
+        heatrun_report_verdict(report) == HEATRUN_WARN)
+        status = 1;
+
     if (heatrun_text(live, "disk_problem"))
         complain("%s", heatrun_text(live, "disk_problem"));
     else if (heatrun_text(live, "folder"))

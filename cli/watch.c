@@ -12,7 +12,7 @@ static int watch(struct invocation *invocation)
     heatrun_report *report = session_finish(run, &status);
     if (!report)
         return status;
-    deliver(report, invocation->own[OPTION_JSON] ? "json" : "text", stdout);
+    deliver(report, invocation, stdout);
     return 0;
 }
 

@@ -4,8 +4,7 @@
 
 #include "core/numbers.h"
 
-/* Every partial sum must stay below this. */
-enum { EXACT_SUM_LIMIT = 1 << 24 };
+/* Choose `largest` so that every partial sum stays below 2^24. */
 
 static inline int small_operand(uint32_t seed, uint32_t largest)
 {

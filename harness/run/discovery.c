@@ -71,16 +71,20 @@ static void take_channel(struct discovery *discovery, int source, const struct c
     discovery->offer_of_slot[source][offer->slot] = ++discovery->offer_count;
 }
 
+int discovery_offer(const struct discovery *discovery, int source, int slot)
+{
+    int ordinal = slot >= 0 && slot < MAX_CHANNELS ? discovery->offer_of_slot[source][slot] : 0;
+    return ordinal > 0 ? ordinal - 1 : NONE;
+}
+
 static void take_readings(struct discovery *discovery, int source,
                           const struct readings_message *readings)
 {
     for (const struct reading *reading = readings->items;
          reading < readings->items + readings->count; reading++) {
-        int offer = reading->slot >= 0 && reading->slot < MAX_CHANNELS
-                        ? discovery->offer_of_slot[source][reading->slot]
-                        : 0;
-        if (offer > 0)
-            discovery->origins[offer - 1].value = reading->value;
+        int offer = discovery_offer(discovery, source, reading->slot);
+        if (offer != NONE)
+            discovery->origins[offer].value = reading->value;
     }
 }
 

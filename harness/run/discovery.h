@@ -50,6 +50,9 @@ bool discovery_run(struct discovery *discovery, const struct plan *plan,
 /* The GPU of this owner, which is added if it is new. NULL past the limit. */
 struct sighting *discovery_gpu(struct discovery *discovery, const char *owner);
 
+/* The offer that a source's readings in this slot belong to, or NONE. */
+int discovery_offer(const struct discovery *discovery, int source, int slot);
+
 /* In host.c. */
 void host_describe(struct facts *host, struct facts *cpu);
 /* In opencl_drivers.c. */

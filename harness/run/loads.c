@@ -60,7 +60,7 @@ void load_burn(struct supervisor *supervisor, int device)
                                             &load->description));
     load->state = LOAD_BURNING;
     load->has_burned = true;
-    load->heard_s = load->burning_since_s = supervisor->now_s;
+    load->heard_s = supervisor->now_s;
     child_order(&load->child, ORDER_BURN, "");
 }
 

@@ -22,10 +22,8 @@ void readings_take(struct supervisor *supervisor, int source,
     const struct discovery *discovery = &supervisor->discovery;
     for (const struct reading *reading = readings->items;
          reading < readings->items + readings->count; reading++) {
-        int offer = reading->slot >= 0 && reading->slot < MAX_CHANNELS
-                        ? discovery->offer_of_slot[source][reading->slot]
-                        : 0;
-        int channel = offer > 0 ? discovery->offers[offer - 1].channel : NONE;
+        int offer = discovery_offer(discovery, source, reading->slot);
+        int channel = offer != NONE ? discovery->offers[offer].channel : NONE;
         if (channel != NONE) {
             supervisor->channels[channel].value = reading->value;
             supervisor->channels[channel].read_s = supervisor->now_s;

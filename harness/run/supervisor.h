@@ -18,7 +18,6 @@ struct load {
     char workload[16], stage[64];
     struct load_description description;
     double heard_s; /* its last sign of progress */
-    double burning_since_s;
     bool has_burned, has_injected;
     bool is_explained;  /* its end needs no finding, or has one */
     bool is_retired;    /* for the rest of the run */

@@ -119,26 +119,31 @@ static int put(struct area area, int row, int column, int ink, const wchar_t *wi
     return end;
 }
 
-int paint(struct area area, int row, int column, int ink, const char *format, ...)
+__attribute__((format(printf, 2, 0))) static size_t format_wide(wchar_t *wide, const char *format,
+                                                                va_list arguments)
 {
     char text[MAX_TEXT];
+    vsnprintf(text, sizeof text, format, arguments);
+    return widen(text, wide);
+}
+
+int paint(struct area area, int row, int column, int ink, const char *format, ...)
+{
     wchar_t wide[MAX_TEXT] = L"";
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    size_t count = format_wide(wide, format, arguments);
     va_end(arguments);
-    return put(area, row, column, ink, wide, widen(text, wide));
+    return put(area, row, column, ink, wide, count);
 }
 
 int paint_right(struct area area, int row, int ink, const char *format, ...)
 {
-    char text[MAX_TEXT];
     wchar_t wide[MAX_TEXT] = L"";
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    size_t count = format_wide(wide, format, arguments);
     va_end(arguments);
-    size_t count = widen(text, wide);
     int column = within(area.columns - wcswidth(wide, count), area.columns);
     put(area, row, column, ink, wide, count);
     return column;
